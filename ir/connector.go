@@ -1,0 +1,55 @@
+package ir
+
+// Source is a declared source.
+type Source struct {
+	Name      string
+	Pos       Pos
+	Connector Connector
+	Fields    []Field // all that are declared
+	RowsHint  int64   // from with (rows: ...); 0 if there is none
+}
+
+// Field is a declared column of a source.
+type Field struct {
+	Column Column
+	Header string // the name in the data
+	Index  int    // its place among the declared fields
+}
+
+// Connector is a *CSV, *Rows or *Log.
+type Connector interface {
+	// Name is the connector's name in the language.
+	Name() string
+}
+
+// CSV is a csv(...) source or sink. An empty option is one that was not given.
+type CSV struct {
+	Path            Expr // a string over params and the environment
+	Separator       string
+	NoHeader        bool
+	Null            string
+	Skip            int
+	Encoding        string
+	DecimalMark     string
+	ThousandsMark   string
+	DateFormat      string
+	TimestampFormat string
+	Zone            string
+	MaxRecord       int64 // in bytes
+}
+
+// Rows is a rows(...) source. Each row has a value for each declared field,
+// of that field's type.
+type Rows struct{ Values [][]*Const }
+
+// Log is the log() sink.
+type Log struct{}
+
+// Name implements Connector.
+func (*CSV) Name() string { return "csv" }
+
+// Name implements Connector.
+func (*Rows) Name() string { return "rows" }
+
+// Name implements Connector.
+func (*Log) Name() string { return "log" }

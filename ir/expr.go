@@ -1,0 +1,182 @@
+package ir
+
+import "math/big"
+
+// Expr is a *Ref, *Const, *ParamRef or *Call. Expressions are immutable and
+// may be shared.
+type Expr interface {
+	Type() Type
+}
+
+// Ref is the value of a column of the node's input.
+type Ref struct{ Column Column }
+
+// Const is a value known at compile time.
+type Const struct {
+	Of   Type
+	Null bool
+	// Int holds an int, an unscaled decimal, a bool (0 or 1), a date (days
+	// since 1970) or a timestamp (microseconds since 1970).
+	Int   *big.Int
+	Float float64
+	Text  string // a string or bytes
+}
+
+// ParamRef is the value of a param.
+type ParamRef struct{ Param *Param }
+
+// Call applies an operator or a built-in function. The checker has already
+// converted the arguments to the types that the operation asks for.
+type Call struct {
+	Op     Op
+	Args   []Expr
+	Result Type
+	Pos    Pos // reported with a row error
+}
+
+// Type returns the column's type.
+func (e *Ref) Type() Type { return e.Column.Type }
+
+// Type returns the constant's type.
+func (e *Const) Type() Type { return e.Of }
+
+// Type returns the param's type.
+func (e *ParamRef) Type() Type { return e.Param.Type }
+
+// Type returns the result's type.
+func (e *Call) Type() Type { return e.Result }
+
+// Op names an operation by its spelling in the language. Unless its comment
+// says otherwise, an operation gives null when an argument is null.
+type Op string
+
+// The operations.
+const (
+	// Three-valued logic on two bools; the second is evaluated only if needed.
+	And Op = "and"
+	Or  Op = "or"
+	Not Op = "not"
+
+	// Comparisons of two values whose types differ at most in nullability.
+	Eq Op = "=="
+	Ne Op = "!="
+	Lt Op = "<"
+	Le Op = "<="
+	Gt Op = ">"
+	Ge Op = ">="
+	Is Op = "is" // never null
+	// In is true if the first argument equals one of the others, else null if
+	// any is null. All have one type, but for nullability.
+	In Op = "in"
+	// IsNull takes one argument and is never null.
+	IsNull Op = "is null"
+
+	// Coalesce takes two arguments of the result's type.
+	Coalesce Op = "??"
+	// If takes conditions and values in turn, then the value for when no
+	// condition is true. The values have the result's type.
+	If Op = "if"
+	// Try gives null in place of a row error in its argument.
+	Try Op = "try"
+
+	// Add, Sub and Neg take ints, floats, or decimals of the result's scale.
+	// Decimal arguments keep their own precision, here and in Mul.
+	Add Op = "+"
+	Sub Op = "-"
+	Neg Op = "negate"
+	// Mul takes ints, floats, or decimals whose scales add up to the result's.
+	Mul Op = "*"
+	// Quo divides two floats.
+	Quo Op = "/"
+	// Div divides two ints, truncating, or two decimals of any scales,
+	// rounding to the result's.
+	Div Op = "div"
+	// Rem is the remainder of two ints.
+	Rem Op = "%"
+	// Concat joins two or more strings.
+	Concat Op = "concat"
+
+	// Cast converts its argument to the result's type; see CanCast. Between a
+	// string and a date or timestamp, a constant second argument is a strftime
+	// format.
+	Cast Op = "cast"
+	// Saturate widens an int or decimal to a decimal(38, s) for comparing
+	// only: a value too large for it becomes one that is beyond every
+	// decimal(38, s), where Cast would fail.
+	Saturate Op = "saturate"
+
+	// Env is the environment variable named by a string; unset is an error.
+	Env Op = "env"
+)
+
+// CanCast reports whether Cast converts from one kind to another.
+func CanCast(from, to Kind) bool {
+	switch {
+	case from == to, from == String, to == String:
+		return true
+	case to.Numeric():
+		return from.Numeric() || from == Bool && to == Int
+	default:
+		return from == Date && to == Timestamp || from == Timestamp && to == Date
+	}
+}
+
+// BoolConst returns true or false.
+func BoolConst(b bool) *Const {
+	c := &Const{Of: Type{Kind: Bool}, Int: new(big.Int)}
+	if b {
+		c.Int.SetInt64(1)
+	}
+	return c
+}
+
+// Walk calls visit on e and on everything within it, parents first.
+func Walk(e Expr, visit func(Expr)) {
+	visit(e)
+	if call, ok := e.(*Call); ok {
+		for _, arg := range call.Args {
+			Walk(arg, visit)
+		}
+	}
+}
+
+// Refs lists the columns that the expressions read, each once, in order of
+// first use. Nil expressions are skipped.
+func Refs(exprs ...Expr) []Column {
+	var columns []Column
+	seen := map[ColumnID]bool{}
+	for _, e := range exprs {
+		Walk(e, func(e Expr) {
+			if ref, ok := e.(*Ref); ok && !seen[ref.Column.ID] {
+				seen[ref.Column.ID] = true
+				columns = append(columns, ref.Column)
+			}
+		})
+	}
+	return columns
+}
+
+// Conjuncts splits a condition at its top-level ands, left to right. A nil
+// condition has none.
+func Conjuncts(cond Expr) []Expr {
+	if cond == nil {
+		return nil
+	}
+	if call, ok := cond.(*Call); ok && call.Op == And {
+		return append(Conjuncts(call.Args[0]), Conjuncts(call.Args[1])...)
+	}
+	return []Expr{cond}
+}
+
+// Conjoin is the reverse of Conjuncts.
+func Conjoin(conds []Expr) Expr {
+	if len(conds) == 0 {
+		return nil
+	}
+	all := conds[0]
+	for _, cond := range conds[1:] {
+		result := Type{Kind: Bool, Nullable: all.Type().Nullable || cond.Type().Nullable}
+		all = &Call{Op: And, Args: []Expr{all, cond}, Result: result}
+	}
+	return all
+}

@@ -1,0 +1,59 @@
+package ir
+
+import "slices"
+
+// CanFail reports whether evaluating e may raise a row error. Such an
+// expression must never run on a row that would not reach it as written.
+func CanFail(e Expr) bool {
+	call, ok := e.(*Call)
+	if !ok || call.Op == Try {
+		return false
+	}
+	return call.Checked() || slices.ContainsFunc(call.Args, CanFail)
+}
+
+// Checked reports whether the operation itself, given its arguments, may fail.
+func (e *Call) Checked() bool {
+	switch e.Op {
+	case Add, Sub, Mul:
+		if e.Result.Kind != Decimal {
+			return true
+		}
+		a, b := e.Args[0].Type().Precision, e.Args[1].Type().Precision
+		if e.Op == Mul {
+			return a+b > e.Result.Precision
+		}
+		return max(a, b)+1 > e.Result.Precision
+	case Neg:
+		return e.Result.Kind == Int
+	case Quo, Div, Rem, Env:
+		return true
+	case Cast:
+		return castCanFail(e.Args[0].Type(), e.Result)
+	default:
+		return false
+	}
+}
+
+func castCanFail(from, to Type) bool {
+	switch {
+	case to.Kind == String:
+		return false
+	case from.Kind == String:
+		return true
+	case to.Kind == Int:
+		return from.Kind == Float || from.Wide()
+	case to.Kind != Decimal:
+		return false
+	case from.Kind == Int:
+		return to.Precision-to.Scale < IntPrecision
+	case from.Kind == Decimal:
+		whole := from.Precision - from.Scale
+		if to.Scale < from.Scale {
+			whole++ // rounding may carry
+		}
+		return to.Precision-to.Scale < whole
+	default:
+		return true
+	}
+}

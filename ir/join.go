@@ -1,0 +1,96 @@
+package ir
+
+// JoinKind says which rows a join gives. A cross join is an inner join with
+// no keys.
+type JoinKind string
+
+// The kinds of join.
+const (
+	Inner JoinKind = "inner"
+	Left  JoinKind = "left"
+	Right JoinKind = "right"
+	Full  JoinKind = "full"
+	Semi  JoinKind = "semi"
+	Anti  JoinKind = "anti"
+)
+
+// PadsLeft reports whether the left columns may be null for want of a match.
+func (k JoinKind) PadsLeft() bool { return k == Right || k == Full }
+
+// PadsRight reports whether the right columns may be null for want of a match.
+func (k JoinKind) PadsRight() bool { return k == Left || k == Full }
+
+// Filters reports whether the join only keeps or drops its left rows.
+func (k JoinKind) Filters() bool { return k == Semi || k == Anti }
+
+// Side is one input of a join. The zero value is "not chosen".
+type Side string
+
+// The sides of a join.
+const (
+	LeftSide  Side = "left"
+	RightSide Side = "right"
+)
+
+// Strategy is how a join finds its pairs. The zero value is "not chosen".
+type Strategy string
+
+// The strategies.
+const (
+	HashStrategy  Strategy = "hash"
+	MergeStrategy Strategy = "merge"
+)
+
+// JoinKey is a pair of values that must be equal. Their types differ at most
+// in nullability. Each is evaluated on every row of its side.
+type JoinKey struct {
+	Left, Right Expr
+	NullsMatch  bool // written with is
+}
+
+// Weight tells a running job how big one side of a join is: Factor bytes for
+// each byte of Source. A nil Source means Factor bytes in all.
+type Weight struct {
+	Source *Source
+	Factor float64
+}
+
+// Join pairs the rows of two inputs, which have no column ID in common.
+type Join struct {
+	NodeInfo
+	Kind        JoinKind
+	Left, Right Node
+	Keys        []JoinKey
+	// Cond, if set, is a further condition on the pairs whose keys are equal.
+	Cond Expr
+
+	// Build is the side held in memory. Pinned says that the user or a size
+	// hint chose it; otherwise the job builds whichever side weighs less when
+	// it runs, and Build where it cannot tell.
+	Build                   Side
+	Pinned                  bool
+	LeftWeight, RightWeight Weight
+	Strategy                Strategy
+	// KeepOrder makes a semi or anti join deliver rows in position order.
+	KeepOrder bool
+}
+
+// Inputs implements Node.
+func (n *Join) Inputs() []*Node { return []*Node{&n.Left, &n.Right} }
+
+// Columns implements Node.
+func (n *Join) Columns() []Column {
+	columns := padded(nil, n.Left.Columns(), n.Kind.PadsLeft())
+	if n.Kind.Filters() {
+		return columns
+	}
+	return padded(columns, n.Right.Columns(), n.Kind.PadsRight())
+}
+
+func padded(all, side []Column, nullable bool) []Column {
+	for _, column := range side {
+		column.Type = column.Type.OrNull(nullable)
+		all = append(all, column)
+	}
+	return all
+}

@@ -1,0 +1,90 @@
+// Package ir is the typed plan that lies between the checker and the code
+// generator. A plan is a graph of nodes; a node that several others read is
+// computed once.
+package ir
+
+import "fmt"
+
+// Kind is a type without its size or nullability.
+type Kind uint8
+
+// The kinds of value.
+const (
+	Int Kind = iota + 1
+	Float
+	Decimal
+	String
+	Bytes
+	Bool
+	Date
+	Timestamp
+)
+
+// Decimal precisions at which the representation changes.
+const (
+	MaxPrecision    = 38
+	NarrowPrecision = 18 // the most digits that an int64 always holds
+	IntPrecision    = 19 // the digits that an int may have
+)
+
+var kindNames = [...]string{
+	Int: "int", Float: "float", Decimal: "decimal", String: "string",
+	Bytes: "bytes", Bool: "bool", Date: "date", Timestamp: "timestamp",
+}
+
+func (k Kind) String() string { return kindNames[k] }
+
+// Numeric reports whether arithmetic applies to the kind.
+func (k Kind) Numeric() bool { return k == Int || k == Float || k == Decimal }
+
+// Type is the type of a column or an expression. Nullable is an upper bound:
+// a rewrite may leave it set on a value that can no longer be null.
+type Type struct {
+	Kind             Kind
+	Precision, Scale int // of a decimal
+	Nullable         bool
+}
+
+// Wide reports whether the type is a decimal held in 128 bits.
+func (t Type) Wide() bool { return t.Kind == Decimal && t.Precision > NarrowPrecision }
+
+// Text reports whether values of the type vary in length.
+func (t Type) Text() bool { return t.Kind == String || t.Kind == Bytes }
+
+// OrNull returns the type, made nullable if nullable is true.
+func (t Type) OrNull(nullable bool) Type {
+	t.Nullable = t.Nullable || nullable
+	return t
+}
+
+// NotNull returns the type without its nullability.
+func (t Type) NotNull() Type {
+	t.Nullable = false
+	return t
+}
+
+func (t Type) String() string {
+	name := t.Kind.String()
+	if t.Kind == Decimal {
+		name = fmt.Sprintf("decimal(%d, %d)", t.Precision, t.Scale)
+	}
+	if t.Nullable {
+		name += "?"
+	}
+	return name
+}
+
+// ColumnID identifies a column within a plan. It stays the same while the
+// column's values pass through nodes unchanged.
+type ColumnID int
+
+// Column is a column as one node gives it. An outer join keeps a column's ID
+// and makes its type nullable.
+type Column struct {
+	ID   ColumnID
+	Name string
+	Type Type
+}
+
+// Pos is a place in the .pipe file, counted from 1.
+type Pos struct{ Line, Column int }

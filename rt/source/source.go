@@ -1,0 +1,68 @@
+// Package source is the contract between the scheduler and the connectors
+// that read rows. B is a connector's batch, which generated code decodes.
+package source
+
+import (
+	"context"
+	"io"
+
+	"github.com/pipec-dev/pipec/rt/vfs"
+)
+
+// ReaderMemory is what one Reader may hold without asking its Env.
+const ReaderMemory = 2 << 20
+
+// Env is what a run lends to a source.
+type Env struct {
+	Files vfs.FS
+	Stdin io.Reader
+	// Reserve counts bytes beyond ReaderMemory against the job's memory limit,
+	// and fails if they cannot fit. A negative count gives bytes back.
+	Reserve func(bytes int) error
+}
+
+// Source is a declared source, ready to be read once.
+type Source[B any] interface {
+	// Resolve finds the input without reading it.
+	Resolve(env Env) (Extent, error)
+	// Splits cuts the resolved input into parts of about size bytes that other
+	// processes can read on their own, in position order.
+	Splits(ctx context.Context, size int64) ([]Split, error)
+	// Open starts reading the resolved input, or only one split of it if
+	// split is not nil. Once ctx is done, blocked Readers return.
+	Open(ctx context.Context, split *Split) (Scan[B], error)
+}
+
+// UnknownSize is the size of a stream.
+const UnknownSize = -1
+
+// Extent describes a source's input.
+type Extent struct {
+	Bytes int64    // or UnknownSize
+	Paths []string // of its files, in name order
+}
+
+// Split is a range of whole records of one file.
+type Split struct {
+	Path       string
+	Start, End int64
+	Line       int64 // of the first record
+}
+
+// Scan is a source being read.
+type Scan[B any] interface {
+	// NewReader returns a Reader for one goroutine.
+	NewReader() Reader[B]
+	// Close is called once no Reader is in use.
+	Close() error
+}
+
+// Reader takes pieces of the input, in competition with its fellows.
+type Reader[B any] interface {
+	// Next returns the next piece that no Reader has taken, or io.EOF. Pieces
+	// are numbered from 0 in position order, without gaps; one may hold no
+	// rows. The batch is valid until the next call. Any other error comes
+	// with the number of the piece that it replaces. A call never waits for
+	// anything but input and the Next calls of earlier pieces.
+	Next() (piece int, batch B, err error)
+}

@@ -1,0 +1,112 @@
+// Package vfs is the one way from a job to the file system, so that a test can
+// make any operation fail.
+package vfs
+
+import (
+	"io/fs"
+	"os"
+)
+
+// FS is the operating system's file system. The zero value is ready to use.
+type FS struct {
+	// Fault, if set, is called before each operation, from any goroutine. An
+	// error that it returns is the operation's.
+	Fault func(op, path string) error
+}
+
+func (f FS) fault(op, path string) error {
+	if f.Fault == nil {
+		return nil
+	}
+	if err := f.Fault(op, path); err != nil {
+		return &fs.PathError{Op: op, Path: path, Err: err}
+	}
+	return nil
+}
+
+// Open opens a file for reading.
+func (f FS) Open(path string) (*File, error) { return f.OpenFile(path, os.O_RDONLY, 0) }
+
+// OpenFile is os.OpenFile.
+func (f FS) OpenFile(path string, flag int, perm fs.FileMode) (*File, error) {
+	if err := f.fault("open", path); err != nil {
+		return nil, err
+	}
+	file, err := os.OpenFile(path, flag, perm)
+	if err != nil {
+		return nil, err
+	}
+	return &File{OS: file, fs: f}, nil
+}
+
+// MkdirAll is os.MkdirAll.
+func (f FS) MkdirAll(path string, perm fs.FileMode) error {
+	if err := f.fault("mkdir", path); err != nil {
+		return err
+	}
+	return os.MkdirAll(path, perm)
+}
+
+// Rename is os.Rename.
+func (f FS) Rename(from, to string) error {
+	if err := f.fault("rename", to); err != nil {
+		return err
+	}
+	return os.Rename(from, to)
+}
+
+// Remove is os.Remove.
+func (f FS) Remove(path string) error {
+	if err := f.fault("remove", path); err != nil {
+		return err
+	}
+	return os.Remove(path)
+}
+
+// File is an open file.
+type File struct {
+	OS *os.File // for what neither reads nor writes data
+	fs FS
+}
+
+func (f *File) transfer(op string, do func() (int, error)) (int, error) {
+	if err := f.fs.fault(op, f.OS.Name()); err != nil {
+		return 0, err
+	}
+	return do()
+}
+
+func (f *File) Read(p []byte) (int, error) {
+	return f.transfer("read", func() (int, error) { return f.OS.Read(p) })
+}
+
+// ReadAt implements io.ReaderAt.
+func (f *File) ReadAt(p []byte, offset int64) (int, error) {
+	return f.transfer("read", func() (int, error) { return f.OS.ReadAt(p, offset) })
+}
+
+func (f *File) Write(p []byte) (int, error) {
+	return f.transfer("write", func() (int, error) { return f.OS.Write(p) })
+}
+
+// WriteAt implements io.WriterAt.
+func (f *File) WriteAt(p []byte, offset int64) (int, error) {
+	return f.transfer("write", func() (int, error) { return f.OS.WriteAt(p, offset) })
+}
+
+// Sync makes the file's content durable.
+func (f *File) Sync() error {
+	if err := f.fs.fault("sync", f.OS.Name()); err != nil {
+		return err
+	}
+	return f.OS.Sync()
+}
+
+// Close closes the file, even if it reports a fault.
+func (f *File) Close() error {
+	err := f.OS.Close()
+	if fault := f.fs.fault("close", f.OS.Name()); fault != nil {
+		return fault
+	}
+	return err
+}
