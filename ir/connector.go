@@ -1,5 +1,7 @@
 package ir
 
+import "github.com/pipec-dev/pipec/rt/csv"
+
 // Source is a declared source.
 type Source struct {
 	Name      string
@@ -22,20 +24,10 @@ type Connector interface {
 	Name() string
 }
 
-// CSV is a csv(...) source or sink. An empty option is one that was not given.
+// CSV is a csv(...) source or sink.
 type CSV struct {
-	Path            Expr // a string over params and the environment
-	Separator       string
-	NoHeader        bool
-	Null            string
-	Skip            int
-	Encoding        string
-	DecimalMark     string
-	ThousandsMark   string
-	DateFormat      string
-	TimestampFormat string
-	Zone            string
-	MaxRecord       int64 // in bytes
+	Path    Expr // a string over params and the environment
+	Options csv.Options
 }
 
 // Rows is a rows(...) source. Each row has a value for each declared field,
