@@ -1,0 +1,62 @@
+package compare
+
+import "github.com/pipec-dev/pipec/bench/duck"
+
+// Kind says when two values of a column are the same.
+type Kind int
+
+const (
+	// Text is equal byte for byte, and "" is not null.
+	Text Kind = iota
+	// Date is the same day.
+	Date
+	// Exact is an integer or a decimal: 1 equals 1.0, and nothing else does.
+	Exact
+	// Float reads back as the same 64 bits.
+	Float
+	// FloatAggregate is within a relative 1e-9, since engines add in different orders.
+	FloatAggregate
+)
+
+// Column is one field of a result.
+type Column struct {
+	Name string
+	Kind Kind
+}
+
+// SortKey is one key of a promised order. Nulls come last in both directions.
+type SortKey struct {
+	Name       string
+	Descending bool
+}
+
+// Shape is what a job promises of its result. Rows that tie on Order may come in any order.
+type Shape struct {
+	Columns []Column
+	Order   []SortKey
+}
+
+func (k Kind) sqlType() string {
+	switch k {
+	case Date:
+		return "DATE"
+	case Exact:
+		// Far more digits than any result has: DuckDB rounds what does not fit, which would hide an error.
+		return "DECIMAL(38,18)"
+	case Float, FloatAggregate:
+		return "DOUBLE"
+	default:
+		return "VARCHAR"
+	}
+}
+
+// same is the condition under which the column agrees between the relations want and got.
+func (c Column) same() string {
+	want, got := "want."+duck.Name(c.Name), "got."+duck.Name(c.Name)
+	equal := want + " IS NOT DISTINCT FROM " + got
+	if c.Kind != FloatAggregate {
+		return equal
+	}
+	near := "isfinite(" + want + ") AND abs(" + want + " - " + got + ") <= 1e-9 * abs(" + want + ")"
+	return "(" + equal + " OR coalesce(" + near + ", false))"
+}

@@ -1,0 +1,32 @@
+package main
+
+import (
+	"context"
+	"path/filepath"
+)
+
+type pipec struct {
+	compiler string
+	harness  *harness
+}
+
+func newPipec(ctx context.Context, h *harness) (pipec, error) {
+	compiler, err := h.goBuild(ctx, filepath.Dir(h.root), "pipec")
+	return pipec{compiler: compiler, harness: h}, err
+}
+
+func (p pipec) command(ctx context.Context, folder string, j job) ([]string, error) {
+	binary := p.harness.work("bin/" + j.pipe)
+	if err := p.build(ctx, folder, filepath.Join(p.harness.root, j.source()), binary); err != nil {
+		return nil, err
+	}
+	if j.memory != "" {
+		return []string{binary, "--memory", j.memory}, nil
+	}
+	return []string{binary}, nil
+}
+
+// build compiles in folder, whose data the planner may look at.
+func (p pipec) build(ctx context.Context, folder, source, binary string) error {
+	return runTool(ctx, folder, p.compiler, "build", source, "-o", binary)
+}

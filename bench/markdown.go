@@ -1,0 +1,47 @@
+package main
+
+import (
+	"fmt"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/pipec-dev/pipec/bench/measure"
+)
+
+// A table is a header and rows of cells. The first column names the row, and the rest hold figures.
+type table [][]string
+
+func (t table) print(caption string) {
+	widths := make([]int, len(t[0]))
+	for _, row := range t {
+		for i, cell := range row {
+			widths[i] = max(widths[i], len(cell))
+		}
+	}
+	fmt.Printf("\n%s\n\n", caption)
+	for n, row := range t {
+		line, rule := fmt.Sprintf("| %-*s |", widths[0], row[0]), "|"+strings.Repeat("-", widths[0]+2)+"|"
+		for i := 1; i < len(row); i++ {
+			line += fmt.Sprintf(" %*s |", widths[i], row[i])
+			rule += strings.Repeat("-", widths[i]+1) + ":|"
+		}
+		fmt.Println(line)
+		if n == 0 {
+			fmt.Println(rule)
+		}
+	}
+}
+
+// costLegend explains costCell.
+func (h *harness) costLegend() string {
+	return fmt.Sprintf("Seconds, median of %d (peak resident MiB), at scale %g on %d cores.", h.runs, h.scale, runtime.NumCPU())
+}
+
+func costCell(cost measure.Cost) string {
+	// Rounded up, so that a peak just over a limit does not look within it.
+	const mib = 1 << 20
+	return fmt.Sprintf("%.2f (%d)", cost.Elapsed.Seconds(), (cost.PeakBytes+mib-1)/mib)
+}
+
+func ratioCell(a, b time.Duration) string { return fmt.Sprintf("%.2fx", a.Seconds()/b.Seconds()) }

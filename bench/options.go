@@ -1,0 +1,100 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"slices"
+	"strings"
+	"time"
+)
+
+type report func(context.Context, *harness) error
+
+var reports = map[string]report{
+	"peers":   reportPeers,
+	"orders":  reportOrders,
+	"growth":  reportGrowth,
+	"startup": reportStartup,
+	"data":    makeData,
+}
+
+const usage = `usage: go run . [REPORT] [flags]
+
+  peers     pipec against DuckDB and Polars (the default)
+  orders    join_wide with its inputs in every order, built beside right, no and misleading data
+  growth    the jobs with a memory limit, on ten times the data
+  startup   the time that pipec run adds to a job, and a binary's size
+  data      only make the inputs
+
+`
+
+type options struct {
+	report  report
+	jobs    []job
+	engines []engineKind
+	runs    int
+	check   bool
+	scale   float64
+	timeout time.Duration
+}
+
+// parseOptions exits on wrong usage.
+func parseOptions(args []string) options {
+	opts := options{report: reportPeers, jobs: allJobs, engines: allEngines}
+	flags := flag.NewFlagSet("bench", flag.ExitOnError)
+	flags.Usage = func() {
+		log.Print(usage)
+		flags.PrintDefaults()
+	}
+	flags.Func("jobs", "comma-separated `names` of the jobs to run (default all)", func(list string) (err error) {
+		opts.jobs, err = choose(list, allJobs, func(j job) string { return j.name })
+		return err
+	})
+	flags.Func("engines", "comma-separated `names` from pipec, duckdb and polars (default all)", func(list string) (err error) {
+		opts.engines, err = choose(list, allEngines, func(e engineKind) string { return strings.ToLower(e.name) })
+		return err
+	})
+	flags.IntVar(&opts.runs, "runs", 3, "runs to take the median of")
+	flags.BoolVar(&opts.check, "check", true, "fail unless the results agree")
+	flags.Float64Var(&opts.scale, "scale", 1, "multiplies the size of the inputs")
+	flags.DurationVar(&opts.timeout, "timeout", 10*time.Minute, "longest that one run may take")
+
+	if len(args) > 0 && reports[args[0]] != nil {
+		opts.report, args = reports[args[0]], args[1:]
+	}
+	err := flags.Parse(args)
+	if flags.NArg() > 0 {
+		err = fmt.Errorf("unexpected argument %q", flags.Arg(0))
+	} else if opts.runs <= 0 || opts.scale <= 0 || opts.timeout <= 0 {
+		err = errors.New("-runs, -scale and -timeout must be positive")
+	}
+	if err != nil {
+		log.Print(err)
+		flags.Usage()
+		os.Exit(2)
+	}
+	return opts
+}
+
+// choose picks the items that a comma-separated list names, in the order of all.
+func choose[T any](list string, all []T, nameOf func(T) string) ([]T, error) {
+	wanted := strings.Split(list, ",")
+	var known []string
+	var chosen []T
+	for _, item := range all {
+		known = append(known, nameOf(item))
+		if slices.Contains(wanted, nameOf(item)) {
+			chosen = append(chosen, item)
+		}
+	}
+	for _, name := range wanted {
+		if !slices.Contains(known, name) {
+			return nil, fmt.Errorf("%q is not one of %s", name, strings.Join(known, ", "))
+		}
+	}
+	return chosen, nil
+}
