@@ -48,9 +48,13 @@ type JoinKey struct {
 	NullsMatch  bool // written with is
 }
 
-// Weight tells a running job how big one side of a join is: Factor bytes for
-// each byte of Source. A nil Source means Factor bytes in all.
-type Weight struct {
+// Weight tells a running job how big one side of a join is: as big as the
+// largest of its terms. With no terms, nothing is known.
+type Weight []WeightTerm
+
+// WeightTerm is Factor bytes for each byte of Source. A nil Source means Factor
+// bytes in all.
+type WeightTerm struct {
 	Source *Source
 	Factor float64
 }
