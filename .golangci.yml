@@ -1,0 +1,23 @@
+version: "2"
+
+linters:
+  default: standard
+  enable:
+    - bidichk # characters that make code read differently than it runs
+    - durationcheck # a duration multiplied by a duration
+    - errorlint # comparisons that miss wrapped errors
+    - gocheckcompilerdirectives # a misspelt //go: line, which Go ignores
+    - nilnesserr # returning an error that is known to be nil
+    - reassign # assignments to another package's variables
+    - wastedassign
+  settings:
+    errorlint:
+      errorf: false # not wrapping can be deliberate
+
+formatters:
+  enable:
+    - gofmt
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
