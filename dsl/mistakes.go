@@ -1,0 +1,198 @@
+package dsl
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/alecthomas/participle/v2"
+	"github.com/alecthomas/participle/v2/lexer"
+)
+
+// syntaxError is a mistake in the user's terms.
+type syntaxError struct {
+	at            Range
+	message, hint string
+}
+
+func (e *syntaxError) Error() string { return e.message }
+
+func errorAt(t lexer.Token, message, hint string) *syntaxError {
+	return &syntaxError{Span{[]lexer.Token{t}}.Range(), message, hint}
+}
+
+func unexpected(lex *lexer.PeekingLexer) error {
+	return &participle.UnexpectedTokenError{Unexpected: *lex.Peek()}
+}
+
+// foreign says what to write for the habits of other languages.
+var foreign = map[string]string{
+	"&&":      "write and",
+	"&":       "write and",
+	"||":      "write or, or + to join strings",
+	"!":       "write not",
+	"<>":      "write !=",
+	":=":      "write =",
+	"|>":      "write |",
+	";":       "a line end ends a declaration: remove the ;",
+	"/*":      "comments start with //",
+	"$":       `use a param by its bare name, or as "${name}" in a string`,
+	"between": "write x >= low and x <= high",
+	"using":   "write on a.k == b.k",
+}
+
+// lowerCase are the words that SQL users write in capitals.
+var lowerCase = setOf("and or not is in by as on asc desc nulls with from join")
+
+// forms show how each declaration is written.
+var forms = map[string]string{
+	"import": `import NAME "path"`,
+	"param":  "param NAME TYPE, or param NAME TYPE = DEFAULT",
+	"pipe":   "pipe NAME = SOURCE | STAGE | ...",
+	"source": `source NAME = csv("path") { COLUMN TYPE, ... }`,
+	"store":  `store NAME = kv("path") { COLUMN TYPE key, ... }`,
+	"type":   "type NAME { COLUMN TYPE, ... }",
+}
+
+// explain words the error that stopped the parser in the statement.
+func (s statement) explain(err error) *syntaxError {
+	if known := (*syntaxError)(nil); errors.As(err, &known) {
+		return known
+	}
+	i := len(s.tokens)
+	if stop := (*participle.UnexpectedTokenError)(nil); errors.As(err, &stop) && !stop.Unexpected.EOF() {
+		i = slices.IndexFunc(s.tokens, func(t lexer.Token) bool { return t.Pos == stop.Unexpected.Pos })
+	}
+	if i < len(s.tokens) && s.tokens[i].Type == invalidToken {
+		return invalid(s.tokens[i])
+	}
+	if t := s.unpaired; t != nil {
+		// An open string swallows the brackets after it.
+		if j := slices.IndexFunc(s.tokens, func(t lexer.Token) bool { return t.Type == invalidToken }); j >= 0 {
+			return invalid(s.tokens[j])
+		}
+		if closer := closers[t.Value]; closer != "" {
+			return errorAt(*t, fmt.Sprintf("this %s is never closed", t.Value), "add the missing "+closer)
+		}
+		return errorAt(*t, fmt.Sprintf("this %s closes nothing", t.Value), "remove it, or add the missing "+openers[t.Value])
+	}
+	if e := s.badStart(); e != nil {
+		return e
+	}
+	if i == len(s.tokens) || s.tokens[i].Type == newlineToken {
+		last := s.tokens[i-1]
+		return errorAt(last, "something is missing after "+shown(last), s.hint(i, ""))
+	}
+	return errorAt(s.tokens[i], "unexpected "+shown(s.tokens[i]), s.hint(i, s.tokens[i].Value))
+}
+
+// shown gives a token for a message.
+func shown(t lexer.Token) string {
+	if t.Type == stringToken {
+		return "string"
+	}
+	return fmt.Sprintf("%.40q", t.Value)
+}
+
+func invalid(t lexer.Token) *syntaxError {
+	switch first := t.Value[0]; {
+	case !utf8.ValidString(t.Value):
+		return errorAt(t, "this text is not UTF-8", "save the file as UTF-8")
+	case first == '\'':
+		return errorAt(t, "strings take double quotes", fmt.Sprintf("write %.60q", strings.Trim(t.Value, "'")))
+	case first == '"' || first == 'r':
+		return errorAt(t, "this string is never closed", `end it with " on the same line`)
+	case first == '`':
+		return errorAt(t, "this quoted name is empty or never closed", "write `a name`")
+	case first == '#':
+		return errorAt(t, `unexpected "#"`, "comments start with //")
+	case isDigit(first) || first == '.':
+		return errorAt(t, shown(t)+" is not a number", `a size is a string, as in "128MiB"; a name that starts with a digit needs backticks`)
+	}
+	return errorAt(t, "unexpected "+shown(t), cmp.Or(foreign[t.Value], "remove it, or put it in a string or a `quoted name`"))
+}
+
+// badStart explains a statement whose first words are neither a declaration nor a pipeline.
+func (s statement) badStart() *syntaxError {
+	if len(s.tokens) < 2 {
+		return nil
+	}
+	first, second := s.tokens[0], s.tokens[1]
+	switch {
+	case first.Value == "-" && second.Value == "-":
+		return errorAt(first, `unexpected "--"`, "comments start with //")
+	case first.Type != wordToken || forms[first.Value] != "":
+		return nil
+	case second.Value == "=" || second.Value == ":=":
+		return errorAt(first, "a declaration starts with source, pipe, param or type",
+			fmt.Sprintf("write source %[1]s = ... or pipe %[1]s = ...", first.Value))
+	case isName(second) && second.Value != "as" && second.Value != "with", second.Value == "by":
+		return errorAt(first, shown(first)+" does not start a declaration or a pipeline",
+			cmp.Or(DidYouMean(first.Value, DeclarationWords()), "a pipeline starts with a source or pipe, and each stage with |"))
+	}
+	return nil
+}
+
+// hint says what to write where token i, whose text is found, is out of place.
+func (s statement) hint(i int, found string) string {
+	var previous lexer.Token
+	if i > 0 {
+		previous = s.tokens[i-1]
+	}
+	inPipeline := slices.ContainsFunc(s.tokens[:i], func(t lexer.Token) bool { return t.Value == "|" })
+	lower := strings.ToLower(found)
+	switch {
+	case found == "=" && previous.Value == "==":
+		return "write =="
+	case foreign[lower] != "":
+		return foreign[lower]
+	case lower != found && lowerCase[lower]:
+		return "write " + lower + " in lower case"
+	case lowerCase[strings.ToLower(previous.Value)] && !lowerCase[previous.Value]:
+		return "write " + strings.ToLower(previous.Value) + " in lower case"
+	case found == "=" && s.inParentheses(i):
+		return "write == to compare, or name: value for an option"
+	case found == "=" && inPipeline:
+		return "write == to compare"
+	case previous.Value == "|":
+		return "a stage such as where, select or write follows |"
+	case reserved[found] && (previous.Value == "." || !inPipeline):
+		return fmt.Sprintf("%[1]s is reserved: as a name it is written `%[1]s`", found)
+	case previous.Value == "not":
+		return "write not CONDITION, x not in (...) or x is not null"
+	case binaryLevels[previous.Value] > 0 || previous.Value == "=" || previous.Value == ":":
+		return "a value goes after " + previous.Value
+	case !inPipeline && forms[s.tokens[0].Value] != "":
+		return "write " + forms[s.tokens[0].Value]
+	case previous.Value == "nulls":
+		return "write nulls first or nulls last"
+	case previous.Value == "by" || previous.Value == "on" || previous.Value == "as":
+		return "a name goes after " + previous.Value
+	case found == ":":
+		return "write name = value"
+	case found == "":
+		return ""
+	case i == 0:
+		return "a declaration, or the source or pipe that starts a pipeline, goes here"
+	}
+	return "is a comma, an operator or a | missing before it?"
+}
+
+// inParentheses reports whether the nearest bracket around token i is round.
+func (s statement) inParentheses(i int) bool {
+	depth := 0
+	for _, t := range slices.Backward(s.tokens[:i]) {
+		switch {
+		case openers[t.Value] != "":
+			depth++
+		case closers[t.Value] != "" && depth == 0:
+			return t.Value == "("
+		case closers[t.Value] != "":
+			depth--
+		}
+	}
+	return false
+}
