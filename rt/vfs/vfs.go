@@ -3,6 +3,7 @@
 package vfs
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 )
@@ -107,6 +108,18 @@ func (f *File) Close() error {
 	err := f.OS.Close()
 	if fault := f.fs.fault("close", f.OS.Name()); fault != nil {
 		return fault
+	}
+	return err
+}
+
+// Cause strips the operation and path from an error, for a message that names
+// the place in the user's terms.
+func Cause(err error) error {
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathError.Err
+	}
+	if linkError, ok := errors.AsType[*os.LinkError](err); ok {
+		return linkError.Err
 	}
 	return err
 }

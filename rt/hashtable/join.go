@@ -1,0 +1,171 @@
+package hashtable
+
+import (
+	"iter"
+	"math/bits"
+	"sync/atomic"
+
+	"github.com/pipec-dev/pipec/rt/exchange"
+	"github.com/pipec-dev/pipec/rt/mem"
+	"github.com/pipec-dev/pipec/rt/row"
+)
+
+const tagBits = 16
+
+// Join holds the build side of a join. The rows of a slot lie next to each
+// other, so a repeated key costs no chain to follow. A directory word gives the
+// end of its slot's rows and a small Bloom filter of their hashes, which turns
+// most absent keys away before any row is touched.
+type Join struct {
+	directory []uint64 // slot i is word i+1, and starts where word i ends
+	shift     uint
+	// whole is set if the table has every partition. Slots then follow the
+	// partition bits, so that workers can fill it without meeting.
+	whole bool
+	rows  row.Page
+	marks []atomic.Uint64 // a bit for each word of rows
+
+	pool   *mem.Pool
+	blocks [3][]byte
+}
+
+// JoinShape is what decides the size of a Join.
+type JoinShape struct {
+	Rows, Bytes int
+	Marks       bool // whether it records which rows have matched
+}
+
+func (s JoinShape) slots() int {
+	return max(1<<bits.Len(uint(s.Rows)), exchange.First().Partitions())
+}
+
+func (s JoinShape) markWords() int {
+	if !s.Marks {
+		return 0
+	}
+	return s.Bytes/row.WordSize/64 + 1
+}
+
+// Size is the memory that a table of this shape takes.
+func (s JoinShape) Size() int {
+	return mem.BlockSize(s.Bytes) + mem.BlockSize(8*(s.slots()+1)) + mem.BlockSize(8*s.markWords())
+}
+
+func newJoin(pool *mem.Pool, s JoinShape, whole bool) *Join {
+	t := &Join{pool: pool, whole: whole, shift: uint(64 - bits.TrailingZeros(uint(s.slots())))}
+	t.blocks = [3][]byte{pool.Get(s.Bytes), pool.Get(8 * (s.slots() + 1)), pool.Get(8 * s.markWords())}
+	t.rows = row.PageOf(t.blocks[0][:s.Bytes])
+	t.directory = mem.View[uint64](t.blocks[1], s.slots()+1)
+	t.directory[0] = 0
+	t.marks = mem.View[atomic.Uint64](t.blocks[2], s.markWords())
+	clear(t.marks)
+	return t
+}
+
+// BuildJoin returns a table of some rows. It reads the pages twice.
+func BuildJoin(pool *mem.Pool, s JoinShape, pages iter.Seq[row.Page]) *Join {
+	t := newJoin(pool, s, false)
+	t.fill(pages, 0, s.slots(), 0)
+	return t
+}
+
+// NewJoin returns a table that is ready once Fill has been given every partition.
+func NewJoin(pool *mem.Pool, s JoinShape) *Join { return newJoin(pool, s, true) }
+
+// Fill adds some partitions, which follow others of offset bytes in all. Calls
+// may run at the same time.
+func (t *Join) Fill(rows exchange.Rows, offset int) {
+	slotsEach := (len(t.directory) - 1) / exchange.First().Partitions()
+	t.fill(rows.Pages, rows.First*slotsEach, rows.End*slotsEach, offset)
+}
+
+func (t *Join) fill(pages iter.Seq[row.Page], firstSlot, endSlot, offset int) {
+	words := t.directory[firstSlot+1 : endSlot+1]
+	clear(words)
+	for page := range pages {
+		for r := page.Start; r < page.End; r = r.Next() {
+			word := &words[t.slot(r.Hash())-firstSlot]
+			*word = (*word + uint64(r.Size())<<tagBits) | bloom(r.Hash())
+		}
+	}
+	start := uint64(offset) << tagBits
+	for i, word := range words {
+		words[i] = start | word&(1<<tagBits-1)
+		start += word &^ (1<<tagBits - 1)
+	}
+	all := t.blocks[0]
+	for page := range pages {
+		for r := page.Start; r < page.End; r = r.Next() {
+			word := &words[t.slot(r.Hash())-firstSlot]
+			copy(all[*word>>tagBits:], r.Bytes())
+			*word += uint64(r.Size()) << tagBits
+		}
+	}
+}
+
+func (t *Join) slot(hash uint64) int {
+	if !t.whole {
+		hash = row.Spread(hash)
+	}
+	return int(hash >> (t.shift & 63))
+}
+
+// bloom takes the lowest bits that a row keeps, since slots take the highest.
+func bloom(hash uint64) uint64 {
+	const low = 64 - row.HashBits
+	return 1<<(hash>>low&15) | 1<<(hash>>(low+4)&15) | 1<<(hash>>(low+8)&15)
+}
+
+// Lacks reports whether a table from NewJoin certainly has no key with this hash.
+func (t *Join) Lacks(hash uint64) bool { return bloom(hash)&^t.directory[hash>>(t.shift&63)+1] != 0 }
+
+// DirectorySize is the memory that Lacks reads from.
+func (t *Join) DirectorySize() int { return 8 * len(t.directory) }
+
+// Candidates sets starts[i] and ends[i] around the rows that may have the key
+// of probes[i]. It takes a batch so that their cache misses overlap.
+func (t *Join) Candidates(probes, starts, ends []row.Row) {
+	starts, ends = starts[:len(probes)], ends[:len(probes)]
+	for i, probe := range probes {
+		hash := probe.Hash()
+		slot := t.slot(hash)
+		word := t.directory[slot+1]
+		start, end := t.directory[slot]>>tagBits, word>>tagBits
+		if bloom(hash)&^word != 0 {
+			start, end = 0, 0
+		}
+		starts[i], ends[i] = t.rows.Start+row.Row(start), t.rows.Start+row.Row(end)
+	}
+	row.Prefetch(starts, 0)
+}
+
+// Rows returns the rows of the given one of some equal shares of the slots.
+func (t *Join) Rows(share, shares int) row.Page {
+	slots := len(t.directory) - 1
+	at := func(share int) row.Row { return t.rows.Start + row.Row(t.directory[slots*share/shares]>>tagBits) }
+	return row.Page{Start: at(share), End: at(share + 1)}
+}
+
+func (t *Join) mark(r row.Row) (word *atomic.Uint64, bit uint64) {
+	i := uint(r-t.rows.Start) / row.WordSize
+	return &t.marks[i/64], 1 << (i % 64)
+}
+
+// Marked reports whether Mark has been called on a row.
+func (t *Join) Marked(r row.Row) bool {
+	word, bit := t.mark(r)
+	return word.Load()&bit != 0
+}
+
+// Mark records that a row has matched.
+func (t *Join) Mark(r row.Row) {
+	word, bit := t.mark(r)
+	word.Or(bit)
+}
+
+// Close frees the table.
+func (t *Join) Close() {
+	for _, block := range t.blocks {
+		t.pool.Put(block)
+	}
+}

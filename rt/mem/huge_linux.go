@@ -1,0 +1,6 @@
+package mem
+
+import "golang.org/x/sys/unix"
+
+// adviseHuge spares 511 of every 512 page faults, where the kernel allows.
+func adviseHuge(block []byte) { _ = unix.Madvise(block, unix.MADV_HUGEPAGE) }

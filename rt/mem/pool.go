@@ -1,0 +1,132 @@
+// Package mem hands out the pointer-free blocks that hold a run's rows.
+package mem
+
+import (
+	"fmt"
+	"math/bits"
+	"sync"
+	"unsafe"
+
+	"github.com/pipec-dev/pipec/rt/abort"
+)
+
+const (
+	// HugePage is the unit of large blocks.
+	HugePage = 2 << 20
+	minBlock = 1 << 10
+	// Smaller blocks come from the Go heap, which is quicker for a small job.
+	minMapped = 128 << 10
+)
+
+// Pool recycles blocks. Large ones lie outside the Go heap, so that they leave
+// resident memory the moment they are dropped, whatever the collector's settings.
+type Pool struct {
+	mu       sync.Mutex
+	limit    int
+	resident int
+	peak     int
+	free     map[int][][]byte
+	// all keeps every block alive, since rows are addresses that the collector cannot see.
+	all map[*byte]mapping
+}
+
+// NewPool returns a pool that drops idle blocks rather than hold over limit bytes.
+func NewPool(limit int) *Pool {
+	return &Pool{limit: limit, free: map[int][][]byte{}, all: map[*byte]mapping{}}
+}
+
+// BlockSize is the size of the block that Get gives for size bytes.
+func BlockSize(size int) int {
+	if size >= HugePage {
+		return (size + HugePage - 1) &^ (HugePage - 1)
+	}
+	return 1 << bits.Len(uint(max(size, minBlock)-1))
+}
+
+// Get returns an aligned block of BlockSize(size) bytes that holds anything.
+// It aborts if the system has no memory.
+func (p *Pool) Get(size int) []byte {
+	size = BlockSize(size)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if block := p.takeFree(size); block != nil {
+		return block
+	}
+	for idle := range p.free {
+		for p.resident+size > p.limit && len(p.free[idle]) > 0 {
+			p.drop(&p.takeFree(idle)[0])
+		}
+	}
+	m, err := allocate(size)
+	if err != nil {
+		abort.On(fmt.Errorf("the system refused %d bytes of memory (%w); give the job a lower --memory", size, err))
+	}
+	p.all[&m.block[0]] = m
+	p.resident += size
+	p.peak = max(p.peak, p.resident)
+	return m.block
+}
+
+func (p *Pool) takeFree(size int) []byte {
+	blocks := p.free[size]
+	if len(blocks) == 0 {
+		return nil
+	}
+	last := len(blocks) - 1
+	block := blocks[last]
+	blocks[last], p.free[size] = nil, blocks[:last]
+	return block
+}
+
+// Put takes back a block, or a slice from its start. Nil is ignored.
+func (p *Pool) Put(block []byte) {
+	if cap(block) == 0 {
+		return
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	block = p.all[unsafe.SliceData(block)].block
+	poison(block)
+	p.free[len(block)] = append(p.free[len(block)], block)
+}
+
+// Fit returns a block of at least size bytes: block itself if it is large
+// enough, else a new one in its place. The content is not kept.
+func (p *Pool) Fit(block []byte, size int) []byte {
+	if size <= len(block) {
+		return block
+	}
+	p.Put(block)
+	return p.Get(size)
+}
+
+func (p *Pool) drop(start *byte) {
+	m := p.all[start]
+	delete(p.all, start)
+	p.resident -= len(m.block)
+	m.release()
+}
+
+// Peak is the most memory that the pool has held.
+func (p *Pool) Peak() int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.peak
+}
+
+// Close frees every block, returned or not.
+func (p *Pool) Close() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for start := range p.all {
+		p.drop(start)
+	}
+	clear(p.free)
+}
+
+// View returns the first n values of a block. T must hold no pointers.
+func View[T any](block []byte, n int) []T {
+	var value T
+	block = block[:n*int(unsafe.Sizeof(value))]
+	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(block))), n)
+}

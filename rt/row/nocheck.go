@@ -1,0 +1,5 @@
+//go:build !pipec_check
+
+package row
+
+const checked = false

@@ -1,0 +1,76 @@
+package row
+
+import (
+	"encoding/binary"
+	"math/bits"
+	"strings"
+)
+
+// The functions here build order keys: bytes that compare as the values do.
+
+const signBit = 1 << 63
+
+// OrderWord appends an unsigned word.
+func OrderWord(key []byte, v uint64) []byte { return binary.BigEndian.AppendUint64(key, v) }
+
+// OrderInt appends a signed word.
+func OrderInt(key []byte, v int64) []byte { return OrderWord(key, uint64(v)^signBit) }
+
+// OrderFloat appends a float's canonical bits, in which NaN is positive.
+func OrderFloat(key []byte, canonical uint64) []byte {
+	return OrderWord(key, canonical^(uint64(int64(canonical)>>63)|signBit))
+}
+
+// OrderBool appends false before true.
+func OrderBool(key []byte, v bool) []byte { return append(key, byte(Bit(v, 0))) }
+
+// OrderString appends a string so that no other's key starts with its own.
+func OrderString(key []byte, s string) []byte {
+	for {
+		zero := strings.IndexByte(s, 0)
+		if zero < 0 {
+			return append(append(key, s...), 0, 0)
+		}
+		key = append(append(key, s[:zero]...), 0, 0xff)
+		s = s[zero+1:]
+	}
+}
+
+// Reverse makes what was appended to key since start compare the other way.
+func Reverse(key []byte, start int) {
+	key = key[start:]
+	for ; len(key) >= 8; key = key[8:] {
+		binary.LittleEndian.PutUint64(key, ^binary.LittleEndian.Uint64(key))
+	}
+	for i := range key {
+		key[i] = ^key[i]
+	}
+}
+
+// Order appends an order key for the key of r. Rows with equal keys, and only
+// they, get equal bytes.
+func (k Key) Order(key []byte, r Row) []byte {
+	for i := 1; i <= k.Words; i++ {
+		key = OrderInt(key, r.Int(i))
+	}
+	for i := k.Words + 1; i <= k.Words+k.Strings; i++ {
+		key = OrderString(key, r.String(i))
+	}
+	return key
+}
+
+// Prefix returns 8 bytes of an order key from skip on, padded with zeros, as a
+// number that compares as they do.
+func Prefix(key string, skip int) uint64 {
+	if len(key)-skip >= 8 {
+		return bits.ReverseBytes64(load64(key, skip))
+	}
+	if len(key) >= 8 {
+		return bits.ReverseBytes64(load64(key, len(key)-8)) << uint(8*(skip+8-len(key)))
+	}
+	var prefix uint64
+	for i := skip; i < len(key); i++ {
+		prefix |= uint64(key[i]) << uint(56-8*(i-skip))
+	}
+	return prefix
+}

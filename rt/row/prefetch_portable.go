@@ -1,0 +1,6 @@
+//go:build !(amd64 || arm64) || purego
+
+package row
+
+// Prefetch is a hint that this platform does without.
+func Prefetch(rows []Row, offset int) {}

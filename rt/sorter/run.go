@@ -1,0 +1,177 @@
+// Package sorter orders rows by an order key in field 1, then by the tag in
+// their header, then as they were added.
+//
+// Each worker sorts its rows in runs, which stay in memory while they fit. A
+// run notes a row every few kilobytes. Those marks are an exact sample of the
+// input, whatever its order or skew: they give the bounds of equal ranges, and
+// let a worker merge one range from all runs while others merge the rest.
+package sorter
+
+import (
+	"cmp"
+	"sort"
+	"strings"
+
+	"github.com/pipec-dev/pipec/rt/row"
+	"github.com/pipec-dev/pipec/rt/spill"
+)
+
+// KeyField is the field of a row that holds its order key.
+const KeyField = 1
+
+const (
+	memoryStride = 4 << 10
+	frameSize    = 16 << 10
+	markSize     = 24
+)
+
+// Tag turns a small number into a row's tag.
+func Tag(n uint32) uint64 { return uint64(n) << (64 - row.HashBits) }
+
+func keyOf(r row.Row) string { return r.String(KeyField) }
+
+// Bound is a place in the order.
+type Bound struct {
+	Key string
+	Tag uint64
+}
+
+// BoundOf returns the place of a row. Its key is a view of the row's.
+func BoundOf(r row.Row) Bound { return Bound{keyOf(r), r.Hash()} }
+
+// Compare orders two places.
+func (b Bound) Compare(other Bound) int {
+	if order := strings.Compare(b.Key, other.Key); order != 0 {
+		return order
+	}
+	return cmp.Compare(b.Tag, other.Tag)
+}
+
+// Run is sorted rows, in a block or in consecutive frames of a spill file.
+type Run struct {
+	block        []byte
+	file         *spill.File
+	start, end   int64 // offsets in either
+	bytes        int   // of rows
+	largestFrame int
+
+	marks []mark
+	keys  []byte // of the marks, one after another
+}
+
+// mark is a row of a run from which reading can start.
+type mark struct {
+	offset int64
+	tag    uint64
+	keyEnd int
+}
+
+func (r *Run) addMark(offset int64, at Bound) {
+	r.keys = append(r.keys, at.Key...)
+	r.marks = append(r.marks, mark{offset, at.Tag, len(r.keys)})
+}
+
+func (r *Run) bound(i int) Bound {
+	start := 0
+	if i > 0 {
+		start = r.marks[i-1].keyEnd
+	}
+	return Bound{row.Text(r.keys[start:r.marks[i].keyEnd]), r.marks[i].tag}
+}
+
+func (r *Run) indexSize() int { return cap(r.marks)*markSize + cap(r.keys) }
+
+// thin drops every other mark.
+func (r *Run) thin() {
+	var kept Run
+	for i := 1; i < len(r.marks); i += 2 {
+		kept.addMark(r.marks[i].offset, r.bound(i))
+	}
+	r.marks, r.keys = kept.marks, kept.keys
+}
+
+// seek returns an offset before which every row comes before from.
+func (r *Run) seek(from *Bound) int64 {
+	if from == nil {
+		return r.start
+	}
+	after := sort.Search(len(r.marks), func(i int) bool { return r.bound(i).Compare(*from) >= 0 })
+	if after == 0 {
+		return r.start
+	}
+	return r.marks[after-1].offset
+}
+
+// runWriter appends rows, in order, to a run.
+type runWriter struct {
+	run      *Run
+	stride   int // bytes between marks
+	unmarked int
+	framed   int // bytes in the open frame
+}
+
+func (w *runWriter) add(r row.Row) {
+	run, size := w.run, r.Size()
+	if run.file == nil {
+		w.mark(run.end, r)
+		run.end += int64(copy(run.block[run.end:], r.Bytes()))
+	} else {
+		if w.framed == 0 || w.framed+size > frameSize {
+			w.endFrame()
+			w.mark(run.end, r)
+			run.file.Begin(max(size, frameSize))
+		}
+		run.file.Append(r.Bytes())
+		w.framed += size
+	}
+	w.unmarked += size
+	run.bytes += size
+}
+
+func (w *runWriter) mark(offset int64, r row.Row) {
+	// Long keys are marked less often, so that marks stay a small part of a run.
+	if w.unmarked >= w.stride && w.unmarked >= 64*len(keyOf(r)) {
+		w.run.addMark(offset, BoundOf(r))
+		w.unmarked = 0
+	}
+}
+
+func (w *runWriter) endFrame() {
+	if w.framed > 0 {
+		w.run.file.End(0)
+		w.run.end = w.run.file.Size()
+		w.run.largestFrame = max(w.run.largestFrame, w.framed)
+		w.framed = 0
+	}
+}
+
+// spiller writes runs to one file, and keeps their marks within a limit by
+// spacing them ever wider.
+type spiller struct {
+	store      *spill.Store
+	indexLimit int
+	file       *spill.File
+	runs       []*Run
+	indexSize  int
+	stride     int
+}
+
+// write spills the rows that fill adds, as one run.
+func (s *spiller) write(fill func(*runWriter)) *Run {
+	if s.file == nil {
+		s.file, s.stride = s.store.Create(), frameSize/2
+	}
+	w := runWriter{run: &Run{file: s.file, start: s.file.Size(), end: s.file.Size()}, stride: s.stride}
+	fill(&w)
+	w.endFrame()
+	s.file.Flush()
+	s.runs = append(s.runs, w.run)
+	for s.indexSize += w.run.indexSize(); s.indexSize > s.indexLimit; s.stride = max(2*s.stride, frameSize*3/2) {
+		s.indexSize = 0
+		for _, run := range s.runs {
+			run.thin()
+			s.indexSize += run.indexSize()
+		}
+	}
+	return w.run
+}

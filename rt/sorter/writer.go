@@ -1,0 +1,225 @@
+package sorter
+
+import (
+	"slices"
+
+	"github.com/pipec-dev/pipec/rt/abort"
+	"github.com/pipec-dev/pipec/rt/mem"
+	"github.com/pipec-dev/pipec/rt/row"
+	"github.com/pipec-dev/pipec/rt/spill"
+)
+
+// NoLimit is the limit of a sort that keeps every row.
+const NoLimit = -1
+
+const (
+	firstRunSize = 16 << 10
+	// Runs that stay in memory are sorted within the processor's cache. Spilled
+	// ones are larger, because a merge reads from each of them.
+	memoryRunSize = 8 << 20
+	spillRunSize  = 64 << 20
+	// A run holds a row for each rowBudget bytes at most, which bounds its entries.
+	rowBudget = 64
+)
+
+// Writer is one worker's part of a sort.
+type Writer struct {
+	// Key is room in which generated code builds an order key.
+	Key []byte
+	// Tag is given to each row that is added. It must never fall.
+	Tag uint64
+
+	space     spill.Space
+	allowance int
+	fairShare int
+	limit     int64
+
+	buffer  []byte
+	used    int
+	count   int
+	runSize int
+	shared  int // what the share has granted for buffer
+	added   int64
+
+	cutoff    []byte // no later row with this key or a greater one is within the limit
+	hasCutoff bool
+
+	runs    []*Run
+	spiller spiller
+}
+
+// NewWriter returns a writer that holds allowance bytes by right. Once it has
+// to spill it asks the share for up to fairShare more.
+func NewWriter(space spill.Space, allowance, fairShare int, limit int64) *Writer {
+	w := &Writer{
+		space: space, allowance: allowance, fairShare: fairShare, limit: limit, hasCutoff: limit == 0,
+		runSize: min(memoryRunSize, runSizeWithin(allowance*3/4)),
+		spiller: spiller{store: space.Store, indexLimit: allowance / 8},
+	}
+	if limit != NoLimit && limit < memoryRunSize {
+		w.runSize = min(w.runSize, mem.BlockSize(max(int(limit)*512, 128<<10)))
+	}
+	return w
+}
+
+// runSizeWithin is the largest block that fits in size bytes with its entries.
+func runSizeWithin(size int) int {
+	size = size * rowBudget / (rowBudget + 2*entrySize)
+	if size >= mem.HugePage {
+		return size &^ (mem.HugePage - 1)
+	}
+	return min(mem.BlockSize(size/2+1), size)
+}
+
+// Rejects reports whether a row with this key would fall beyond the limit.
+func (w *Writer) Rejects(key string) bool { return w.hasCutoff && key >= row.Text(w.cutoff) }
+
+// Added counts the calls of Add.
+func (w *Writer) Added() int64 { return w.added }
+
+// Add returns a row of at least size bytes, whose fields the caller must all
+// set before it adds another.
+func (w *Writer) Add(size int) row.Row {
+	size = row.Padded(size)
+	if w.used+size > len(w.buffer) || w.count*rowBudget >= w.runSize {
+		w.makeRoom(size)
+	}
+	r := row.At(w.buffer) + row.Row(w.used)
+	w.used += size
+	w.count++
+	w.added++
+	r.Init(w.Tag, size)
+	return r
+}
+
+func (w *Writer) makeRoom(size int) {
+	abort.On(row.CheckSize(size))
+	if w.used+size > w.runSize || w.count*rowBudget >= w.runSize {
+		w.endRun(false)
+	}
+	if need := w.used + size; need > len(w.buffer) {
+		larger := w.space.Pool.Get(max(need, min(max(16*len(w.buffer), firstRunSize), w.runSize)))
+		copy(larger, w.buffer[:w.used])
+		w.space.Pool.Put(w.buffer)
+		w.buffer = larger
+	}
+}
+
+// endRun sorts the buffer and empties it, but for the best rows of a small limit.
+func (w *Writer) endRun(last bool) {
+	if w.count == 0 {
+		return
+	}
+	block := w.space.Pool.Get(2 * w.count * entrySize)
+	entries, size := w.sorted(mem.View[entry](block, 2*w.count))
+	fill := func(out *runWriter) { copyRows(out, entries) }
+	w.used, w.count = 0, 0
+	switch {
+	case !last && int64(len(entries)) == w.limit && 2*max(size, len(entries)*rowBudget) <= w.runSize:
+		best := runWriter{run: &Run{block: w.space.Pool.Get(len(w.buffer))}, stride: len(w.buffer)}
+		fill(&best)
+		w.space.Pool.Put(w.buffer)
+		w.buffer, w.used, w.count = best.run.block, size, len(entries)
+	case w.spiller.file == nil && w.space.Share.Take(memorySize(size)):
+		out := runWriter{run: &Run{block: w.space.Pool.Get(size)}, stride: memoryStride}
+		fill(&out)
+		w.runs = append(w.runs, out.run)
+	default:
+		first := w.spiller.file == nil
+		w.spillRuns()
+		w.runs = append(w.runs, w.spiller.write(fill))
+		if first && !last {
+			defer w.lengthenRuns()
+		}
+	}
+	w.space.Pool.Put(block)
+}
+
+// memorySize is what a run of size bytes takes in memory, with its marks.
+func memorySize(size int) int { return mem.BlockSize(size) + size/32 }
+
+// sorted returns the buffer's rows in order, as far as the limit, and their size.
+func (w *Writer) sorted(room []entry) (entries []entry, size int) {
+	entries, size = room[:w.count], w.used
+	r := row.At(w.buffer)
+	for i := range entries {
+		entries[i] = entry{row.Prefix(keyOf(r), 0), r}
+		r = r.Next()
+	}
+	sortEntries(entries, room[w.count:], 0)
+	if w.limit == NoLimit || int64(len(entries)) < w.limit {
+		return entries, size
+	}
+	for _, e := range entries[w.limit:] {
+		size -= e.row.Size()
+	}
+	entries = entries[:w.limit]
+	if len(entries) > 0 {
+		w.cutoff, w.hasCutoff = append(w.cutoff[:0], keyOf(entries[len(entries)-1].row)...), true
+	}
+	return entries, size
+}
+
+func copyRows(out *runWriter, entries []entry) {
+	var rows [64]row.Row
+	for batch := range slices.Chunk(entries, len(rows)) {
+		for i, e := range batch {
+			rows[i] = e.row
+		}
+		row.Prefetch(rows[:len(batch)], 0)
+		for _, r := range rows[:len(batch)] {
+			out.add(r)
+		}
+	}
+}
+
+// spillRuns moves the runs that are in memory to the file.
+func (w *Writer) spillRuns() {
+	if w.spiller.file != nil {
+		return
+	}
+	for i, run := range w.runs {
+		w.runs[i] = w.spiller.write(func(out *runWriter) {
+			page := row.PageOf(run.block[:run.end])
+			for r := page.Start; r < page.End; r = r.Next() {
+				out.add(r)
+			}
+		})
+		run.release(w.space)
+	}
+}
+
+// lengthenRuns spends the memory that spilled runs have freed on the buffer.
+func (w *Writer) lengthenRuns() {
+	for extra := min(w.fairShare, spillRunSize*3/2); extra >= mem.HugePage; extra /= 2 {
+		if w.space.Share.Take(extra) {
+			w.shared, w.runSize = extra, min(runSizeWithin(w.allowance*3/4+extra), spillRunSize)
+			w.space.Pool.Put(w.buffer)
+			w.buffer = w.space.Pool.Get(w.runSize)
+			return
+		}
+	}
+}
+
+// Finish returns the writer's runs, earliest first.
+func (w *Writer) Finish() []*Run {
+	w.endRun(true)
+	w.space.Pool.Put(w.buffer)
+	w.space.Share.Give(w.shared)
+	return w.runs
+}
+
+func (r *Run) release(space spill.Space) {
+	if r.file == nil {
+		space.Pool.Put(r.block)
+		space.Share.Give(memorySize(r.bytes))
+	}
+}
+
+// Release discards runs, and the files that they are in.
+func Release(space spill.Space, runs []*Run) {
+	for _, run := range runs {
+		run.release(space)
+		run.file.Close()
+	}
+}
