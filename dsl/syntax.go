@@ -121,7 +121,7 @@ type Pipe struct {
 // Schema is a list of fields in braces.
 type Schema struct {
 	Span
-	Fields []*Field `parser:"'{' (@@ (',' | (?= '}')))* '}'"`
+	Fields []*Field `parser:"'{' (@@ (',' (?! ',') @@?)*)? '}'"`
 }
 
 // Field is a declared column.
@@ -175,7 +175,7 @@ type Items struct {
 // Block is a list in braces.
 type Block struct {
 	Span
-	List []*Item `parser:"'{' (@@ (',' | (?= '}')))* '}'"`
+	List []*Item `parser:"'{' (@@ (',' (?! ',') @@?)*)? '}'"`
 }
 
 // Item is an expression with what a stage may attach to it.
@@ -191,7 +191,7 @@ type Item struct {
 // Arguments is a list in parentheses.
 type Arguments struct {
 	Span
-	List []*Argument `parser:"'(' (@@ (',' | (?= ')')))* ')'"`
+	List []*Argument `parser:"'(' (@@ (',' (?! ',') @@?)*)? ')'"`
 }
 
 // Argument is a value or an option. Optional, Alias and By belong to the
@@ -273,13 +273,13 @@ type Call struct {
 // Parens is an expression, a list or a pipeline in parentheses.
 type Parens struct {
 	Span
-	List []*Pipeline `parser:"'(' (@@ (',' | (?= ')')))* ')'"`
+	List []*Pipeline `parser:"'(' (@@ (',' (?! ',') @@?)*)? ')'"`
 }
 
 // List is a list in square brackets.
 type List struct {
 	Span
-	Values []Expr `parser:"'[' (@@ (',' | (?= ']')))* ']'"`
+	Values []Expr `parser:"'[' (@@ (',' (?! ',') @@?)*)? ']'"`
 }
 
 func (*Ref) expr()     {}
