@@ -1,0 +1,115 @@
+package value
+
+import (
+	"fmt"
+	"time"
+)
+
+const (
+	microsPerSecond = 1_000_000
+	secondsPerDay   = 86_400
+	microsPerDay    = secondsPerDay * microsPerSecond
+
+	firstDay = -719_162  // 0001-01-01
+	lastDay  = 2_932_896 // 9999-12-31
+
+	// The calendar arithmetic counts from 1 March of year 0, which puts leap
+	// days at the end of a year.
+	marchEpoch      = 719_468 // days from then to 1970
+	daysPer400Years = 146_097
+	daysPer4Years   = 1461
+)
+
+// ValidDate reports whether the day exists, in the years 1 to 9999.
+func ValidDate(year, month, day int) bool {
+	last := 30 + (month+month>>3)&1
+	if month == 2 {
+		last = 28
+		if year&3 == 0 && (year%25 != 0 || year&15 == 0) {
+			last = 29
+		}
+	}
+	return uint(year-1) < 9999 && uint(month-1) < 12 && uint(day-1) < uint(last)
+}
+
+// Days returns the date of a day for which ValidDate is true.
+func Days(year, month, day int) int64 {
+	y, m := uint32(year), uint32(month)
+	if m < 3 {
+		y--
+		m += 12
+	}
+	return int64(y*daysPer4Years/4-y/100+y/400+(153*m-457)/5) + int64(day) - (marchEpoch + 1)
+}
+
+// civil is the reverse of Days.
+func civil(days int64) (year, month, day uint32) {
+	n := 4*uint32(days+marchEpoch) + 3
+	century := n / daysPer400Years
+	n = n%daysPer400Years | 3
+	year = 100*century + n/daysPer4Years
+	n = 5*(n%daysPer4Years/4) + 461
+	month, day = n/153, n%153/5+1
+	if month > 12 {
+		return year + 1, month - 12, day
+	}
+	return year, month, day
+}
+
+// DateToTimestamp returns the start of a day, in UTC.
+func DateToTimestamp(days int64) int64 { return days * microsPerDay }
+
+// TimestampToDate returns the day of an instant, in UTC.
+func TimestampToDate(micros int64) int64 { return micros/microsPerDay + micros%microsPerDay>>63 }
+
+func validTimestamp(micros int64) bool {
+	return micros >= firstDay*microsPerDay && micros < (lastDay+1)*microsPerDay
+}
+
+// moment is a date and a time of day as a text gave them.
+type moment struct {
+	days   int64
+	clock  int64 // microseconds since midnight
+	offset int64 // seconds east of UTC
+	zoned  bool  // whether the text gave the offset
+}
+
+// instant places the moment in zone, unless it has an offset of its own. A nil
+// zone is UTC.
+func (m moment) instant(zone *time.Location) (int64, error) {
+	micros := m.days*microsPerDay + m.clock - m.offset*microsPerSecond
+	if !m.zoned && zone != nil && zone != time.UTC {
+		offset, err := localOffset(m.days*secondsPerDay+m.clock/microsPerSecond, zone)
+		if err != nil {
+			return 0, err
+		}
+		micros -= offset * microsPerSecond
+	}
+	if !validTimestamp(micros) {
+		return 0, errYearRange
+	}
+	return micros, nil
+}
+
+// localOffset finds the one offset under which zone's clocks show wall, given
+// in seconds. No zone changes its clocks twice in two days.
+func localOffset(wall int64, zone *time.Location) (int64, error) {
+	offsetAt := func(seconds int64) int64 {
+		_, offset := time.Unix(seconds, 0).In(zone).Zone()
+		return int64(offset)
+	}
+	before, after := offsetAt(wall-secondsPerDay), offsetAt(wall+secondsPerDay)
+	if before == after {
+		return before, nil
+	}
+	switch early, late := offsetAt(wall-before) == before, offsetAt(wall-after) == after; {
+	case early && late:
+		return 0, fmt.Errorf("that time happens twice in %s, as the clocks go back", zone)
+	case early:
+		return before, nil
+	case late:
+		return after, nil
+	default:
+		return 0, fmt.Errorf("that time is skipped in %s, as the clocks go forward", zone)
+	}
+}
