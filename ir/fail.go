@@ -38,9 +38,9 @@ func (e *Call) Checked() bool {
 func castCanFail(from, to Type) bool {
 	switch {
 	case to.Kind == String:
-		return false
+		return from.Kind == Bytes // which may not be UTF-8
 	case from.Kind == String:
-		return true
+		return to.Kind != Bytes
 	case to.Kind == Int:
 		return from.Kind == Float || from.Wide()
 	case to.Kind != Decimal:

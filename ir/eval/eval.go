@@ -1,0 +1,214 @@
+// Package eval computes expressions in the compiler: constants, paths, and
+// filters over sample rows. It shares its arithmetic with generated code.
+package eval
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math/big"
+	"strings"
+
+	"github.com/pipec-dev/pipec/ir"
+	"github.com/pipec-dev/pipec/rt/value"
+)
+
+// Env is what an expression may read. The zero value knows nothing.
+type Env struct {
+	// Column gives a column's value, or nil if it is unknown.
+	Column func(ir.Column) *ir.Const
+	// Params holds the text of the flags given. Other params take their defaults.
+	Params map[string]string
+	// Getenv is as os.LookupEnv.
+	Getenv func(string) (string, bool)
+}
+
+// ErrUnknown says that a value cannot be known here.
+var ErrUnknown = errors.New("the value is not known until the job runs")
+
+// Expr computes e. An error other than ErrUnknown is one that the job would raise.
+func Expr(e ir.Expr, env Env) (*ir.Const, error) {
+	switch e := e.(type) {
+	case *ir.Const:
+		return e, nil
+	case *ir.Ref:
+		if env.Column != nil {
+			if v := env.Column(e.Column); v != nil {
+				return v, nil
+			}
+		}
+	case *ir.ParamRef:
+		return env.param(e.Param)
+	case *ir.Call:
+		return env.call(e)
+	}
+	return nil, ErrUnknown
+}
+
+func (env Env) param(p *ir.Param) (*ir.Const, error) {
+	text, given := env.Params[p.Name]
+	switch {
+	case given:
+		v, err := Parse(text, p.Type)
+		if err != nil {
+			return nil, fmt.Errorf("--%s: %w", p.Name, err)
+		}
+		return v, nil
+	case p.Default != nil:
+		return Expr(p.Default, env)
+	case p.Type.Nullable:
+		return null(p.Type), nil
+	}
+	return nil, ErrUnknown
+}
+
+// call computes the operations that decide for themselves which arguments to
+// evaluate, or what null means.
+func (env Env) call(e *ir.Call) (*ir.Const, error) {
+	if e.Op == ir.If {
+		return env.choose(e.Args)
+	}
+	first, err := Expr(e.Args[0], env)
+	switch {
+	case e.Op == ir.Try && err != nil && !errors.Is(err, ErrUnknown):
+		return null(e.Result), nil
+	case err != nil:
+		return nil, err
+	case e.Op == ir.Try, e.Op == ir.Coalesce && !first.Null, e.Op == ir.And && is(first, false), e.Op == ir.Or && is(first, true):
+		return first, nil
+	}
+	args, anyNull := append(make([]*ir.Const, 0, len(e.Args)), first), first.Null
+	for _, arg := range e.Args[1:] {
+		v, err := Expr(arg, env)
+		if err != nil {
+			return nil, err
+		}
+		args, anyNull = append(args, v), anyNull || v.Null
+	}
+	switch {
+	case e.Op == ir.Coalesce, e.Op == ir.And && is(args[1], false), e.Op == ir.Or && is(args[1], true):
+		return args[1], nil
+	case e.Op == ir.IsNull:
+		return ir.BoolConst(first.Null), nil
+	case e.Op == ir.Is && anyNull:
+		return ir.BoolConst(first.Null == args[1].Null), nil
+	case e.Op == ir.In && contains(args[1:], first):
+		return ir.BoolConst(true), nil
+	case anyNull:
+		return null(e.Result), nil
+	}
+	return env.strict(e, args)
+}
+
+func (env Env) choose(args []ir.Expr) (*ir.Const, error) {
+	for ; len(args) > 1; args = args[2:] {
+		cond, err := Expr(args[0], env)
+		if err != nil {
+			return nil, err
+		}
+		if is(cond, true) {
+			return Expr(args[1], env)
+		}
+	}
+	return Expr(args[0], env)
+}
+
+// strict computes an operation on arguments that are not null.
+func (env Env) strict(e *ir.Call, args []*ir.Const) (*ir.Const, error) {
+	result := e.Result.NotNull()
+	switch e.Op {
+	case ir.And, ir.Or: // neither argument decided it, so they are equal
+		return args[0], nil
+	case ir.Not:
+		return ir.BoolConst(is(args[0], false)), nil
+	case ir.In:
+		return ir.BoolConst(false), nil
+	case ir.Eq, ir.Is, ir.Ne, ir.Lt, ir.Le, ir.Gt, ir.Ge:
+		return ir.BoolConst(holds(e.Op, compare(args[0], args[1]))), nil
+	case ir.Concat:
+		var text strings.Builder
+		for _, arg := range args {
+			text.WriteString(arg.Text)
+		}
+		return &ir.Const{Of: result, Text: text.String()}, nil
+	case ir.Cast:
+		if len(args) == 2 {
+			return castByFormat(args[0], result, args[1].Text)
+		}
+		return cast(args[0], result)
+	case ir.Saturate:
+		return wideConst(result, value.Saturate(wide(args[0]), result.Scale-args[0].Of.Scale)), nil
+	case ir.Neg:
+		return negate(args[0])
+	case ir.Add, ir.Sub, ir.Mul, ir.Quo, ir.Div, ir.Rem:
+		return arithmetic(e.Op, args[0], args[1], result)
+	case ir.Env:
+		return env.variable(args[0].Text, result)
+	}
+	return nil, ErrUnknown
+}
+
+func (env Env) variable(name string, result ir.Type) (*ir.Const, error) {
+	if env.Getenv == nil {
+		return nil, ErrUnknown
+	}
+	text, ok := env.Getenv(name)
+	if !ok {
+		return nil, fmt.Errorf("the environment variable %s is not set", name)
+	}
+	return &ir.Const{Of: result, Text: text}, nil
+}
+
+func is(v *ir.Const, truth bool) bool { return !v.Null && (v.Int.Sign() != 0) == truth }
+
+func contains(values []*ir.Const, wanted *ir.Const) bool {
+	for _, v := range values {
+		if !v.Null && !wanted.Null && compare(v, wanted) == 0 {
+			return true
+		}
+	}
+	return false
+}
+
+func compare(a, b *ir.Const) int {
+	switch {
+	case a.Of.Text():
+		return cmp.Compare(a.Text, b.Text)
+	case a.Of.Kind != ir.Float:
+		return a.Int.Cmp(b.Int)
+	case value.FloatEqual(a.Float, b.Float):
+		return 0
+	case value.FloatLess(a.Float, b.Float):
+		return -1
+	}
+	return 1
+}
+
+func holds(op ir.Op, order int) bool {
+	switch {
+	case order < 0:
+		return op == ir.Lt || op == ir.Le || op == ir.Ne
+	case order > 0:
+		return op == ir.Gt || op == ir.Ge || op == ir.Ne
+	}
+	return op == ir.Eq || op == ir.Is || op == ir.Le || op == ir.Ge
+}
+
+func null(t ir.Type) *ir.Const { return &ir.Const{Of: t.OrNull(true), Null: true} }
+
+func intConst(t ir.Type, n int64) *ir.Const { return &ir.Const{Of: t, Int: big.NewInt(n)} }
+
+func wideConst(t ir.Type, v value.Int128) *ir.Const {
+	n := big.NewInt(v.Hi)
+	return &ir.Const{Of: t, Int: n.Lsh(n, 64).Add(n, new(big.Int).SetUint64(v.Lo))}
+}
+
+// wide gives an int or an unscaled decimal in 128 bits.
+func wide(v *ir.Const) value.Int128 {
+	if v.Int.IsInt64() {
+		return value.Wide(v.Int.Int64())
+	}
+	hi := new(big.Int).Rsh(v.Int, 64)
+	lo := new(big.Int).Sub(v.Int, new(big.Int).Lsh(hi, 64))
+	return value.Int128{Hi: hi.Int64(), Lo: lo.Uint64()}
+}
