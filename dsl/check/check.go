@@ -1,0 +1,206 @@
+// Package check resolves the names and types in a .pipe file and lowers it to
+// an ir.Plan. The stages, connectors, functions and aggregates of the language
+// are each one table here.
+package check
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/pipec-dev/pipec/dsl"
+	"github.com/pipec-dev/pipec/ir"
+)
+
+// File parses and checks a job. Its error is a dsl.Diagnostics.
+func File(name string, text []byte) (*ir.Plan, error) {
+	file, problems := dsl.Parse(name, text)
+	c := &checker{
+		file:      file,
+		plan:      &ir.Plan{File: name, Lines: file.Lines},
+		problems:  problems,
+		broken:    map[string]bool{},
+		params:    map[string]*ir.Param{},
+		schemas:   map[string][]field{},
+		relations: map[string]*declared{},
+		sinks:     map[string]dsl.Node{},
+		expects:   map[ir.Node]*ir.Assert{},
+	}
+	c.job()
+	if len(c.problems) > 0 {
+		c.problems.Sort()
+		return nil, c.problems
+	}
+	return c.plan, nil
+}
+
+type checker struct {
+	file     *dsl.File
+	plan     *ir.Plan
+	problems dsl.Diagnostics
+
+	broken    map[string]bool // names whose declarations have been reported
+	params    map[string]*ir.Param
+	schemas   map[string][]field
+	relations map[string]*declared
+	sinks     map[string]dsl.Node    // by the fingerprint of their paths
+	expects   map[ir.Node]*ir.Assert // by join
+	tries     int                    // the try calls around the expression in hand
+}
+
+func (c *checker) job() {
+	for _, name := range c.file.Broken {
+		c.broken[name] = true
+	}
+	for _, decl := range c.file.Decls {
+		c.declare(decl)
+	}
+	for _, decl := range c.file.Decls {
+		c.attempt(func() {
+			if decl.Pipeline != nil {
+				c.pipelineToSink(decl.Pipeline)
+			} else if name := relationName(decl); name != nil {
+				c.define(c.relations[name.String()], name)
+			}
+		})
+	}
+	if len(c.problems) > 0 {
+		return
+	}
+	if len(c.plan.Roots) == 0 {
+		last := dsl.Position{Line: len(c.file.Lines), Column: 1}
+		c.problems = append(c.problems, c.file.Diagnose(dsl.Range{Start: last, End: last},
+			"this job writes nothing", `add a pipeline such as NAME | write csv("out.csv")`))
+	}
+	c.finish()
+}
+
+// declare checks a param or type, and notes a source or pipe for later, so
+// that only params have to be in order.
+func (c *checker) declare(decl *dsl.Decl) {
+	var name *dsl.Name
+	ok := c.attempt(func() {
+		switch {
+		case decl.Param != nil:
+			name = decl.Param.Name
+			c.param(decl.Param, decl.Doc)
+		case decl.Type != nil:
+			name = decl.Type.Name
+			if c.schemas[name.String()] != nil {
+				c.fail(name, "type "+quoted(name)+" is declared twice")
+			}
+			c.schemas[name.String()] = c.schema(decl.Type.Schema)
+		case decl.Import != nil:
+			name = decl.Import.Name
+			c.unsupported(decl, "import")
+		case decl.Store != nil:
+			name = decl.Store.Name
+			c.unsupported(name, "store")
+		case decl.Pipeline == nil:
+			name = relationName(decl)
+			if first := c.relations[name.String()]; first != nil {
+				c.fail(name, quoted(name)+" is declared twice", firstAt(first.decl))
+			}
+			c.relations[name.String()] = &declared{decl: decl}
+		}
+	})
+	if !ok && name != nil {
+		c.broken[name.String()] = true
+	}
+}
+
+// finish deals with what depends on which nodes the sinks need.
+func (c *checker) finish() {
+	var stdin *ir.Source
+	for _, n := range c.plan.Nodes() {
+		if expect := c.expects[n]; expect != nil {
+			c.plan.Roots = append(c.plan.Roots, expect)
+		}
+		scan, ok := n.(*ir.Scan)
+		if !ok || !readsStdin(scan.Source) {
+			continue
+		}
+		if stdin != nil {
+			c.report(c.relations[scan.Source.Name].decl.Source.Connector,
+				fmt.Sprintf("%s and %s both read standard input", dsl.Quote(stdin.Name), dsl.Quote(scan.Source.Name)),
+				"declare one source: any number of pipelines may read it")
+		}
+		stdin = scan.Source
+	}
+}
+
+// abandoned is the panic that leaves a construct with a mistake in it. It
+// spares every step of checking an error result, and stops at attempt.
+type abandoned struct{}
+
+// attempt runs check and reports whether it ran to its end.
+func (c *checker) attempt(check func()) (ok bool) {
+	defer func() {
+		if r := recover(); r != nil && r != (abandoned{}) {
+			panic(r)
+		}
+	}()
+	check()
+	return true
+}
+
+// abandon gives up on a construct whose mistake has been reported.
+func abandon() { panic(abandoned{}) }
+
+func (c *checker) report(at dsl.Node, message string, notes ...string) {
+	c.problems = append(c.problems, c.file.Diagnose(at.Range(), message, notes...))
+}
+
+func (c *checker) fail(at dsl.Node, message string, notes ...string) {
+	c.report(at, message, notes...)
+	abandon()
+}
+
+func (c *checker) unsupported(at dsl.Node, what string) {
+	c.fail(at, what+" is not supported yet")
+}
+
+// abandonIfBroken keeps the uses of a faulty declaration from being reported too.
+func (c *checker) abandonIfBroken(name string) {
+	if c.broken[name] {
+		abandon()
+	}
+}
+
+// maxQuoted is the longest piece of the user's text that a suggestion repeats.
+const maxQuoted = 60
+
+// text gives a node for use in a suggestion.
+func (c *checker) text(n dsl.Node) string {
+	if text := c.file.Text(n); len(text) <= maxQuoted && !strings.Contains(text, "\n") {
+		return text
+	}
+	return "..."
+}
+
+// maxListed is the number of choices that a note names.
+const maxListed = 16
+
+// suggest gives the candidate nearest to a wrong name, or else lists the candidates.
+func suggest(name, plural string, candidates []string) string {
+	if near := dsl.DidYouMean(name, candidates); near != "" || len(candidates) == 0 {
+		return near
+	}
+	var listed []string
+	for _, candidate := range candidates[:min(len(candidates), maxListed)] {
+		listed = append(listed, dsl.Quote(candidate))
+	}
+	if len(candidates) > maxListed {
+		listed = append(listed, "...")
+	}
+	return "the " + plural + " are " + strings.Join(listed, ", ")
+}
+
+func sortedKeys[V any](table map[string]V) []string { return slices.Sorted(maps.Keys(table)) }
+
+func quoted(name *dsl.Name) string { return dsl.Quote(name.String()) }
+
+func firstAt(n dsl.Node) string { return fmt.Sprintf("the first is on line %d", n.Range().Start.Line) }
+
+func posOf(n dsl.Node) ir.Pos { return ir.Pos(n.Range().Start) }

@@ -1,0 +1,151 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pipec-dev/pipec/dsl"
+	"github.com/pipec-dev/pipec/ir"
+	"github.com/pipec-dev/pipec/rt/value"
+)
+
+// function describes a built-in function. One without a check is not supported yet.
+type function struct {
+	form     string // how it is written
+	min, max int    // arguments
+	check    func(c *checker, s *scope, call *dsl.Call, args []dsl.Expr) ir.Expr
+}
+
+var functions map[string]function
+
+// The table is filled in here because checking an argument refers back to it.
+func init() {
+	functions = map[string]function{
+		"if":        {"if(CONDITION, VALUE, ..., OTHERWISE)", 3, 1 << 30, (*checker).conditional},
+		"try":       {"try(x)", 1, 1, (*checker).try},
+		"div":       {"div(a, b), or div(a, b, scale)", 2, 3, (*checker).div},
+		"env":       {`env("NAME")`, 1, 1, (*checker).env},
+		"int":       {"int(x)", 1, 1, (*checker).conversionCall},
+		"float":     {"float(x)", 1, 1, (*checker).conversionCall},
+		"bool":      {"bool(x)", 1, 1, (*checker).conversionCall},
+		"bytes":     {"bytes(x)", 1, 1, (*checker).conversionCall},
+		"decimal":   {"decimal(x, precision, scale)", 3, 3, (*checker).conversionCall},
+		"string":    {"string(x), or string(x, FORMAT) for a date or timestamp", 1, 2, (*checker).conversionCall},
+		"date":      {"date(x), or date(text, FORMAT)", 1, 2, (*checker).conversionCall},
+		"timestamp": {"timestamp(x), or timestamp(text, FORMAT)", 1, 2, (*checker).conversionCall},
+	}
+	for name := range strings.FieldsSeq(`lower upper trim len substr replace contains starts_with ends_with like
+		matches extract split abs round floor ceil sqrt pow ln exp least greatest year month day hour weekday trunc
+		add_days add_months days_between format unix_micros from_unix_micros now sha256`) {
+		functions[name] = function{}
+	}
+}
+
+// foreignFunctions say what to write for the functions of other languages.
+var foreignFunctions = map[string]string{
+	"coalesce": "a ?? b", "ifnull": "a ?? b", "nvl": "a ?? b", "isnull": "x is null", "concat": "a + b",
+	"cast": "int(x), float(x), string(x) or another conversion", "str": "string(x)", "mean": "avg(x)",
+	"iif": "if(CONDITION, a, b)", "mod": "a % b",
+}
+
+func (c *checker) function(s *scope, call *dsl.Call) ir.Expr {
+	name := call.Func.Name
+	if call.Func.Qualifier != "" {
+		c.abandonIfBroken(call.Func.Qualifier)
+		if _, builtIn := functions[name]; builtIn {
+			c.fail(call.Func, "functions take their value as the first argument", fmt.Sprintf("write %s(%s)", name, dsl.Quote(call.Func.Qualifier)))
+		}
+		c.unsupported(call.Func, "calling a Go function")
+	}
+	if def, ok := aggregates[ir.AggregateFunc(name)]; ok {
+		return c.aggregate(s, call, def)
+	}
+	def, ok := functions[name]
+	switch {
+	case !ok:
+		known := sortedKeys(functions)
+		for name := range aggregates {
+			known = append(known, string(name))
+		}
+		slices.Sort(known)
+		c.fail(call.Func, "unknown function "+dsl.Quote(name), cmp.Or(write(foreignFunctions[strings.ToLower(name)]), dsl.DidYouMean(name, known)))
+	case def.check == nil:
+		c.unsupported(call.Func, "the function "+name)
+	case len(call.Args) < def.min || len(call.Args) > def.max:
+		c.fail(call, fmt.Sprintf("%s does not take %s", name, counted(len(call.Args), "argument")), "write "+def.form)
+	}
+	return def.check(c, s, call, c.positional(call.Args))
+}
+
+func (c *checker) conditional(s *scope, call *dsl.Call, args []dsl.Expr) ir.Expr {
+	if len(args)%2 == 0 {
+		c.fail(call, "if needs a last value, for when no condition is true", "add one; it may be null")
+	}
+	var conditions []ir.Expr
+	var alternatives []operand
+	for i, arg := range args {
+		if i%2 == 0 && i < len(args)-1 {
+			conditions = append(conditions, c.boolean(c.expr(s, arg)))
+		} else {
+			alternatives = append(alternatives, c.expr(s, arg))
+		}
+	}
+	values, result := c.unify(alternatives...)
+	var all []ir.Expr
+	for i, condition := range conditions {
+		all = append(all, condition, values[i])
+	}
+	return c.call(ir.If, result, call, append(all, values[len(conditions)])...)
+}
+
+func (c *checker) try(s *scope, call *dsl.Call, args []dsl.Expr) ir.Expr {
+	c.tries++
+	defer func() { c.tries-- }()
+	tried := c.typed(c.expr(s, args[0]))
+	return c.call(ir.Try, tried.Type().OrNull(true), call, tried)
+}
+
+func (c *checker) env(s *scope, call *dsl.Call, args []dsl.Expr) ir.Expr {
+	return c.call(ir.Env, stringType, call, c.assign(c.expr(s, args[0]), stringType))
+}
+
+// conversionCall checks a function that is named after the type that it gives.
+func (c *checker) conversionCall(s *scope, call *dsl.Call, args []dsl.Expr) ir.Expr {
+	to := ir.Type{Kind: kinds[call.Func.Name]}
+	if to.Kind == ir.Decimal {
+		to = c.decimalType(args[1], args[2])
+	}
+	if text, ok := args[0].(*dsl.String); ok && to.Kind == ir.Bytes && len(text.Parts) == 1 && text.Parts[0].Param == nil {
+		return &ir.Const{Of: to, Text: text.Parts[0].Text} // need not be UTF-8
+	}
+	o := c.expr(s, args[0])
+	switch {
+	case o.isNull(), o.exact != nil && to.Kind == ir.Float:
+		return c.convert(o, to)
+	case o.exact != nil && to.Kind.Numeric():
+		rounded := &ir.Const{Of: stringType, Text: o.exact.FloatString(to.Scale)}
+		return c.call(ir.Cast, to, o.at, rounded)
+	case !ir.CanCast(o.kind(), to.Kind):
+		c.fail(o.at, fmt.Sprintf("cannot convert %s to %s", o.describe(), article(to)),
+			when(to.Kind == ir.Bool && o.kind().Numeric(), "write "+c.text(o.at)+" != 0"))
+	case len(args) == 2:
+		return c.formatted(c.typed(o), to, call, args[1])
+	}
+	return c.cast(c.typed(o), to, call)
+}
+
+// formatted converts between a string and a date or timestamp by a strftime format.
+func (c *checker) formatted(from ir.Expr, to ir.Type, call *dsl.Call, format dsl.Expr) ir.Expr {
+	calendar := func(t ir.Type) bool { return t.Kind == ir.Date || t.Kind == ir.Timestamp }
+	parses, prints := from.Type().Kind == ir.String && calendar(to), calendar(from.Type()) && to.Kind == ir.String
+	if !parses && !prints {
+		c.fail(format, "a format applies only between a string and a date or timestamp", "leave it out")
+	}
+	text := c.constant(format, "a format", ir.String)
+	if _, err := value.NewLayout(text.Text); err != nil {
+		c.fail(format, err.Error())
+	}
+	return c.strict(ir.Cast, to, call, from, text)
+}

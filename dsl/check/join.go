@@ -1,0 +1,160 @@
+package check
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/pipec-dev/pipec/dsl"
+	"github.com/pipec-dev/pipec/ir"
+)
+
+// joinKinds maps the words before join to its kind.
+var joinKinds = map[string]ir.JoinKind{
+	"": ir.Inner, "inner": ir.Inner, "cross": ir.Inner, "semi": ir.Semi, "anti": ir.Anti,
+	"left": ir.Left, "right": ir.Right, "full": ir.Full,
+	"left outer": ir.Left, "right outer": ir.Right, "full outer": ir.Full,
+}
+
+func (c *checker) join(left *relation, s *stage) *relation {
+	words, other := strings.Join(s.Modifiers, " "), s.Items.List[0]
+	kind, ok := joinKinds[words]
+	switch {
+	case slices.Contains(s.Modifiers, "asof"):
+		c.unsupported(s.Word, "asof join")
+	case !ok:
+		c.fail(s.Word, "there is no "+words+" join", "write join, or left, right, full, semi, anti or cross join")
+	case other.Name != nil:
+		c.fail(other, "a join's input is named with as", "write "+c.text(other.Value)+" as "+quoted(other.Name))
+	case words == "cross" && s.On != nil:
+		c.fail(s.On, "a cross join takes no condition", "remove the word cross")
+	case words != "cross" && s.On == nil:
+		c.fail(other, "this join needs a condition", "add on a == b, or write cross join for every pair of rows")
+	}
+	right := c.input(other.Value, other.Alias)
+	node := &ir.Join{NodeInfo: s.info, Kind: kind, Left: left.node, Right: right.node}
+	pairs := left.then(nil, slices.Concat(left.fields, right.fields))
+
+	var equalities []ir.JoinKey
+	sound := s.On == nil || c.attempt(func() { equalities = splitCondition(node, c.joinCondition(pairs, s.On), right) })
+	var expect dsl.Expr
+	c.options("join", listOf(s.With), c.stageOptions(&node.NodeInfo), options{
+		"build":    func(e dsl.Expr) { node.Build, node.Pinned = choice(c, e, "build", ir.LeftSide, ir.RightSide), true },
+		"strategy": func(e dsl.Expr) { node.Strategy = c.strategy(e) },
+		"expect":   func(e dsl.Expr) { _, expect = choice(c, e, "expect", "many_to_one"), e },
+	})
+	if len(node.Keys) == 0 {
+		node.Strategy = "" // there is nothing to hash or sort by
+	}
+	if expect != nil && sound {
+		if s.On != nil && len(equalities) == 0 {
+			c.report(expect, "this join has no key that could repeat", "expect needs a condition such as a == b")
+		}
+		c.expects[node] = c.manyToOne(node, equalities, expect)
+	}
+	if kind.Filters() {
+		return pairs.narrowed(s.Stage, node, left.fields)
+	}
+	return left.then(node, slices.Concat(padded(left.fields, kind.PadsLeft()), padded(right.fields, kind.PadsRight())))
+}
+
+func (c *checker) strategy(e dsl.Expr) ir.Strategy {
+	return choice(c, e, "strategy", ir.HashStrategy, ir.MergeStrategy)
+}
+
+func (c *checker) joinCondition(pairs *relation, on *dsl.Items) ir.Expr {
+	item := on.List[0]
+	if ref, ok := item.Value.(*dsl.Ref); ok && item.Name == nil {
+		if names, ok := pairs.spellings(pairs.matching(ref)); ok && len(names) == 2 {
+			c.fail(ref, "a join's condition names the column on both sides", "write "+strings.Join(names, " == "))
+		}
+	}
+	switch {
+	case len(on.List) > 1:
+		c.fail(on.List[1], "on takes one condition", "join conditions with and")
+	case item.Alias != nil:
+		c.fail(item.Alias, "as goes before on", "write join OTHER as "+quoted(item.Alias)+" on ...")
+	}
+	return c.condition(pairs, item)
+}
+
+func padded(fields []field, nullable bool) []field {
+	fields = slices.Clone(fields)
+	for i := range fields {
+		fields[i].column.Type = fields[i].column.Type.OrNull(nullable)
+	}
+	return fields
+}
+
+// splitCondition shares cond between the join's Keys and Cond. It returns all
+// the equalities between the sides, even those that had to stay in Cond.
+func splitCondition(join *ir.Join, cond ir.Expr, right *relation) []ir.JoinKey {
+	onRight := map[ir.ColumnID]bool{}
+	for _, f := range right.fields {
+		onRight[f.column.ID] = true
+	}
+	var equalities []ir.JoinKey
+	var rest []ir.Expr
+	for i, conjunct := range ir.Conjuncts(cond) {
+		key, ok := equality(conjunct, onRight)
+		if ok {
+			equalities = append(equalities, key)
+		}
+		// Keys run on every row, out of reach of a conjunct that guards them.
+		if ok && (i == 0 || !ir.CanFail(conjunct)) {
+			join.Keys = append(join.Keys, key)
+		} else {
+			rest = append(rest, conjunct)
+		}
+	}
+	join.Cond = ir.Conjoin(rest)
+	return equalities
+}
+
+// equality recognises == or is between a value of each side.
+func equality(e ir.Expr, onRight map[ir.ColumnID]bool) (ir.JoinKey, bool) {
+	call, ok := e.(*ir.Call)
+	if !ok || call.Op != ir.Eq && call.Op != ir.Is {
+		return ir.JoinKey{}, false
+	}
+	only := func(e ir.Expr, right bool) bool {
+		reads := ir.Refs(e)
+		return len(reads) > 0 && !slices.ContainsFunc(reads, func(c ir.Column) bool { return onRight[c.ID] != right })
+	}
+	key := ir.JoinKey{Left: call.Args[0], Right: call.Args[1], NullsMatch: call.Op == ir.Is}
+	if only(key.Left, true) {
+		key.Left, key.Right = key.Right, key.Left
+	}
+	return key, only(key.Left, false) && only(key.Right, true)
+}
+
+// manyToOne gives the plan root that fails when the join's right side repeats a key.
+func (c *checker) manyToOne(join *ir.Join, keys []ir.JoinKey, at dsl.Node) *ir.Assert {
+	info := ir.NodeInfo{Pos: posOf(at), Label: join.Label}
+	group := &ir.Group{NodeInfo: info, Input: join.Right}
+	var matchable []ir.Expr
+	for _, key := range keys {
+		value := key.Right
+		if call, ok := value.(*ir.Call); ok && call.Op == ir.Saturate {
+			value = call.Args[0] // saturating makes large keys alike
+		}
+		if ir.CanFail(value) && !slices.Contains(join.Keys, key) {
+			value = c.call(ir.Try, value.Type().OrNull(true), at, value)
+		}
+		if !key.NullsMatch && value.Type().Nullable {
+			matchable = append(matchable, c.not(c.call(ir.IsNull, boolType, at, value), at))
+		}
+		name := ir.Refs(value)[0].Name
+		group.Keys = append(group.Keys, ir.Assignment{Column: c.plan.NewColumn(name, value.Type()), Value: value})
+	}
+	if matchable != nil {
+		group.Input = &ir.Filter{NodeInfo: info, Input: join.Right, Cond: ir.Conjoin(matchable)}
+	}
+	shown := group.Columns()
+	count := c.plan.NewColumn("count", intType)
+	group.Aggregates = []ir.Aggregate{{Column: count, Func: ir.Count, Pos: info.Pos}}
+	return &ir.Assert{
+		NodeInfo: info, Input: group, Show: shown,
+		Cond:    c.call(ir.Le, boolType, at, &ir.Ref{Column: count}, intConst(1)),
+		Message: "expect: many_to_one failed: the join's right side repeats a key",
+	}
+}

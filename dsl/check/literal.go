@@ -1,0 +1,123 @@
+package check
+
+import (
+	"fmt"
+	"math"
+	"math/big"
+	"strconv"
+	"strings"
+
+	"github.com/pipec-dev/pipec/dsl"
+	"github.com/pipec-dev/pipec/ir"
+)
+
+// literal is the exact value of arithmetic on number literals.
+type literal struct {
+	*big.Rat
+	// kind is Int; Decimal for a number with a point, which is a decimal only
+	// beside one; or Float for one with an exponent, or from a division.
+	kind  ir.Kind
+	scale int
+}
+
+// Bounds on literals, far beyond what any type holds, keep exact arithmetic quick.
+const (
+	maxLiteralDigits = 1000
+	maxLiteralBits   = 8192
+)
+
+func (c *checker) number(e *dsl.Number) *literal {
+	digits, exponent, scientific := strings.Cut(strings.ToLower(e.Digits), "e")
+	_, fraction, point := strings.Cut(digits, ".")
+	l := &literal{Rat: new(big.Rat), kind: ir.Int, scale: len(fraction)}
+	if point {
+		l.kind = ir.Decimal
+	}
+	power := 0
+	if scientific {
+		l.kind = ir.Float
+		power, _ = strconv.Atoi(exponent) // out of range gives the nearest int
+	}
+	if len(digits) > maxLiteralDigits || power > maxLiteralDigits || power < -maxLiteralDigits {
+		c.fail(e, "this number has too many digits")
+	}
+	l.SetString(e.Digits)
+	return l
+}
+
+// exactly computes a op b. It gives nil for a division by zero, which is left
+// to the rows that reach it.
+func (c *checker) exactly(op ir.Op, a, b *literal, at dsl.Node) *literal {
+	l := &literal{Rat: new(big.Rat), kind: ir.Int, scale: max(a.scale, b.scale)}
+	switch {
+	case a.kind == ir.Float || b.kind == ir.Float:
+		l.kind = ir.Float
+	case a.kind == ir.Decimal || b.kind == ir.Decimal:
+		l.kind = ir.Decimal
+	}
+	switch {
+	case op == ir.Add:
+		l.Add(a.Rat, b.Rat)
+	case op == ir.Sub:
+		l.Sub(a.Rat, b.Rat)
+	case op == ir.Mul:
+		l.Mul(a.Rat, b.Rat)
+		l.scale = a.scale + b.scale
+	case b.Sign() == 0:
+		return nil
+	case op == ir.Quo:
+		l.Quo(a.Rat, b.Rat)
+		l.kind = ir.Float
+	case op == ir.Rem:
+		l.SetInt(new(big.Int).Rem(a.Num(), b.Num()))
+	}
+	if l.Num().BitLen() > maxLiteralBits || l.Denom().BitLen() > maxLiteralBits {
+		c.fail(at, "this number has too many digits")
+	}
+	return l
+}
+
+// unscaled gives the literal times ten to the scale, and whether that is whole.
+func (l *literal) unscaled(scale int) (*big.Int, bool) {
+	power := new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(scale)), nil)
+	scaled := new(big.Rat).Mul(l.Rat, new(big.Rat).SetInt(power))
+	return scaled.Num(), scaled.IsInt()
+}
+
+func digitsOf(n *big.Int) int { return len(strings.TrimPrefix(n.String(), "-")) }
+
+// literalType gives the narrowest decimal type that holds a literal as written.
+func (c *checker) literalType(o operand) ir.Type {
+	precision := o.exact.scale
+	if precision <= ir.MaxPrecision {
+		n, _ := o.exact.unscaled(precision)
+		precision = max(precision, digitsOf(n))
+	}
+	if precision > ir.MaxPrecision {
+		c.fail(o.at, fmt.Sprintf("this number has more than the %d digits that a decimal holds", ir.MaxPrecision),
+			"shorten it, or write float("+c.text(o.at)+")")
+	}
+	return decimalOf(precision, o.exact.scale)
+}
+
+// literalAs gives a literal a numeric type. Only a float may be inexact.
+func (c *checker) literalAs(o operand, to ir.Type) *ir.Const {
+	value := &ir.Const{Of: to}
+	var fits bool
+	switch to.Kind {
+	case ir.Float:
+		value.Float, _ = o.exact.Float64()
+		fits = !math.IsInf(value.Float, 0)
+	case ir.Int:
+		value.Int, fits = o.exact.unscaled(0)
+		fits = fits && value.Int.IsInt64()
+	default:
+		value.Int, fits = o.exact.unscaled(to.Scale)
+		fits = fits && digitsOf(value.Int) <= to.Precision
+	}
+	if !fits {
+		c.fail(o.at, "this number does not fit in "+article(to),
+			when(to.Kind == ir.Int, fmt.Sprintf("write decimal(%[1]s, 38, 0) or float(%[1]s)", c.text(o.at))))
+	}
+	return value
+}

@@ -1,0 +1,57 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/pipec-dev/pipec/dsl"
+	"github.com/pipec-dev/pipec/ir"
+)
+
+func (c *checker) merge(in *relation, s *stage) *relation {
+	c.requireUnique(in, s.Word)
+	inputs, fields := []*relation{in}, slices.Clone(in.fields)
+	for _, item := range s.Items.List {
+		other := c.input(item.Value, nil)
+		c.requireUnique(other, item)
+		c.requireColumns(other, in, item, "these rows have no column %s")
+		c.requireColumns(in, other, item, "only these rows have a column %s")
+		for i := range fields {
+			before, here := fields[i].read().Type(), other.field(fields[i].column.Name).read().Type()
+			common, ok := widen(before, here)
+			if !ok {
+				c.fail(item, fmt.Sprintf("column %s is %s in these rows, but %s before them",
+					dsl.Quote(fields[i].column.Name), article(here), article(before)), "convert one of them with set")
+			}
+			fields[i].column.Type = capped(common)
+		}
+		inputs = append(inputs, other)
+	}
+	node := &ir.Merge{NodeInfo: s.info}
+	for _, input := range inputs {
+		p := &projection{plan: c.plan}
+		var columns []ir.Column
+		for _, f := range fields {
+			value := input.field(f.column.Name).read()
+			columns = append(columns, p.column(f.column.Name, c.cast(value, f.column.Type, s)))
+		}
+		node.From = append(node.From, p.over(input.node, nil, columns, ir.NodeInfo{Pos: s.info.Pos}))
+	}
+	for i, f := range fields {
+		fields[i].column = c.plan.NewColumn(f.column.Name, f.column.Type)
+	}
+	node.Output = columnsOf(fields)
+	return in.then(node, fields)
+}
+
+// field gives the field with a name that the relation is known to have.
+func (r *relation) field(name string) field { return r.fields[r.named(name)[0]] }
+
+// requireColumns fails unless r has a column for each name in model.
+func (c *checker) requireColumns(r, model *relation, at dsl.Node, format string) {
+	for _, name := range model.names() {
+		if len(r.named(name)) == 0 {
+			c.fail(at, fmt.Sprintf(format, dsl.Quote(name)), "merge matches columns by name: make them agree with select, set or drop")
+		}
+	}
+}

@@ -1,0 +1,135 @@
+package check
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/pipec-dev/pipec/dsl"
+	"github.com/pipec-dev/pipec/ir"
+)
+
+// options says what to do with the value of each option. A nil entry is not
+// supported yet.
+type options map[string]func(value dsl.Expr)
+
+// options applies the options in args, which belong to owner.
+func (c *checker) options(owner string, args []*dsl.Argument, tables ...options) {
+	known := options{}
+	for _, table := range tables {
+		maps.Copy(known, table)
+	}
+	seen := map[string]bool{}
+	for _, arg := range args {
+		c.attempt(func() {
+			apply, ok := known[arg.Option]
+			switch {
+			case arg.Option == "":
+				c.fail(arg, "an option of "+owner+" goes here", "write name: value")
+			case !ok:
+				c.fail(arg, fmt.Sprintf("%s has no option %s", owner, arg.Option), suggest(arg.Option, "options", known.supported()))
+			case apply == nil:
+				c.unsupported(arg, "the option "+arg.Option)
+			case seen[arg.Option]:
+				c.fail(arg, "the option "+arg.Option+" is given twice")
+			}
+			seen[arg.Option] = true
+			apply(c.plain(arg))
+		})
+	}
+}
+
+func (o options) supported() []string {
+	return slices.DeleteFunc(sortedKeys(o), func(name string) bool { return o[name] == nil })
+}
+
+// stageOptions are the options that every stage takes.
+func (c *checker) stageOptions(info *ir.NodeInfo) options {
+	return options{
+		"name":        func(e dsl.Expr) { info.Label = c.constantText(e, "name") },
+		"parallelism": nil,
+		"trap":        nil,
+		"max_trapped": nil,
+	}
+}
+
+func listOf(args *dsl.Arguments) []*dsl.Argument {
+	if args == nil {
+		return nil
+	}
+	return args.List
+}
+
+// plain gives the value of an argument that is not an input of a join.
+func (c *checker) plain(arg *dsl.Argument) dsl.Expr {
+	if arg.Optional || arg.Alias != nil || arg.By != nil {
+		c.fail(arg, "optional, as and by belong to the inputs of join(...)", "write "+c.text(arg.Value))
+	}
+	return arg.Value
+}
+
+// positional gives the values of arguments among which no option may be.
+func (c *checker) positional(args []*dsl.Argument) []dsl.Expr {
+	values := make([]dsl.Expr, len(args))
+	for i, arg := range args {
+		if arg.Option != "" {
+			c.fail(arg, "no option goes here", "write "+c.text(arg.Value))
+		}
+		values[i] = c.plain(arg)
+	}
+	return values
+}
+
+// constant gives the value of e, which must be known now, of the kind and not null.
+func (c *checker) constant(e dsl.Expr, what string, kind ir.Kind) *ir.Const {
+	want := fmt.Sprintf("%s must be a constant %s", what, kind)
+	if name, ok := e.(*dsl.Ref); ok && c.params[name.Name] == nil && !c.broken[name.Name] {
+		hint := ""
+		if kind == ir.String {
+			hint = fmt.Sprintf("write %q", name.Name)
+		}
+		c.fail(e, want, hint)
+	}
+	o := c.expr(&scope{}, e)
+	if o.isNull() || o.kind() != kind {
+		c.fail(e, want+", not "+o.describe())
+	}
+	value, ok := c.typed(o).(*ir.Const)
+	if !ok || value.Null {
+		c.fail(e, want, "write the value itself: it has to be known when the job is compiled")
+	}
+	return value
+}
+
+func (c *checker) constantText(e dsl.Expr, what string) string {
+	return c.constant(e, what, ir.String).Text
+}
+
+const unbounded = math.MaxInt64
+
+// integer gives a constant int from low to high.
+func (c *checker) integer(e dsl.Expr, what string, low, high int64) int64 {
+	n := c.constant(e, what, ir.Int).Int.Int64()
+	switch {
+	case n < low && high == unbounded:
+		c.fail(e, fmt.Sprintf("%s must be at least %d", what, low))
+	case n < low || n > high:
+		c.fail(e, fmt.Sprintf("%s must be from %d to %d", what, low, high))
+	}
+	return n
+}
+
+// choice gives the value of an option that is one of a few bare words.
+func choice[T ~string](c *checker, e dsl.Expr, option string, choices ...T) T {
+	if word, ok := e.(*dsl.Ref); ok && word.Qualifier == "" && slices.Contains(choices, T(word.Name)) {
+		return T(word.Name)
+	}
+	var forms []string
+	for _, word := range choices {
+		forms = append(forms, option+": "+string(word))
+	}
+	c.fail(e, c.text(e)+" is not a choice for "+option, "write "+strings.Join(forms, " or "))
+	return ""
+}

@@ -1,0 +1,107 @@
+package check
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/pipec-dev/pipec/dsl"
+	"github.com/pipec-dev/pipec/ir"
+)
+
+// pipeline checks a pipeline that gives rows.
+func (c *checker) pipeline(p *dsl.Pipeline) *relation {
+	rows := c.stages(p)
+	if _, ends := rows.node.(*ir.Write); ends {
+		c.fail(p.Stages[len(p.Stages)-1].Word, "this pipeline has to give rows, so it cannot end in write",
+			"name the rows with pipe NAME = ..., then add NAME | write ...")
+	}
+	return rows
+}
+
+// pipelineToSink checks a pipeline that stands alone.
+func (c *checker) pipelineToSink(p *dsl.Pipeline) {
+	root, ends := c.stages(p).node.(*ir.Write)
+	if !ends {
+		c.fail(p.Head, "this pipeline does not end in write", `add | write csv("out.csv"), or name it with pipe NAME = ...`)
+	}
+	c.plan.Roots = append(c.plan.Roots, root)
+}
+
+func (c *checker) stages(p *dsl.Pipeline) *relation {
+	var rows *relation
+	if call, ok := p.Head.(*dsl.Call); ok && c.text(call.Func) == "join" {
+		rows = c.joinAll(call, p.With).as(p.Alias)
+	} else if rows = c.input(p.Head, p.Alias); p.With != nil {
+		c.report(p.With, "options do not go here", "put with (...) on the source's declaration or on a stage")
+	}
+	for _, s := range p.Stages {
+		if _, ended := rows.node.(*ir.Write); ended {
+			c.fail(s, "no stage can follow write", "to use the rows twice, name them with pipe NAME = ...")
+		}
+		rows = c.stage(rows, s)
+	}
+	return rows
+}
+
+// input checks rows that a pipeline or stage reads: a name, or a pipeline in parentheses.
+func (c *checker) input(e dsl.Expr, alias *dsl.Name) *relation {
+	switch e := e.(type) {
+	case *dsl.Ref:
+		return c.reference(e).as(alias)
+	case *dsl.Parens:
+		if len(e.List) == 1 {
+			return c.pipeline(e.List[0]).as(alias)
+		}
+	case *dsl.Call:
+		name := c.text(e.Func)
+		if name == "join" {
+			return c.joinAll(e, nil).as(alias)
+		}
+		if _, ok := connectors[name]; ok {
+			c.fail(e, "a source has to be declared before it is read", "write source NAME = "+c.text(e)+" { COLUMN TYPE, ... }")
+		}
+	}
+	c.fail(e, "a source, a pipe or a pipeline in parentheses goes here")
+	return nil
+}
+
+// reference reads a source or pipe under fresh column IDs, so that the sides
+// of a join never share one.
+func (c *checker) reference(ref *dsl.Ref) *relation {
+	d := c.relations[ref.Name]
+	if d == nil || ref.Qualifier != "" {
+		c.abandonIfBroken(ref.Name)
+		c.fail(ref, "unknown source or pipe "+c.text(ref), cmp.Or(
+			suggest(ref.Name, "sources and pipes", sortedKeys(c.relations)), `declare it: source `+c.text(ref)+` = csv("path") { ... }`))
+	}
+	shared := c.define(d, ref)
+	project := &ir.Project{NodeInfo: ir.NodeInfo{Pos: posOf(ref)}, Input: shared.node}
+	fields := slices.Clone(shared.fields)
+	for i, f := range fields {
+		fields[i].column = c.plan.NewColumn(f.column.Name, f.column.Type)
+		project.Assignments = append(project.Assignments, ir.Assignment{Column: fields[i].column, Value: &ir.Ref{Column: f.column}})
+	}
+	return shared.then(project, fields).requalified(ref.Name)
+}
+
+// as applies an alias, if there is one.
+func (r *relation) as(alias *dsl.Name) *relation {
+	if alias == nil {
+		return r
+	}
+	return r.requalified(alias.String())
+}
+
+// requalified gives the same rows under one qualifier. Only a column that
+// shares its name with another keeps its old one too.
+func (r *relation) requalified(qualifier string) *relation {
+	out := r.then(r.node, slices.Clone(r.fields))
+	out.head = qualifier
+	for i, f := range r.fields {
+		out.fields[i].qualifier = qualifier
+		if len(r.named(f.column.Name)) == 1 {
+			out.fields[i].origin = qualifier
+		}
+	}
+	return out
+}

@@ -1,0 +1,222 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pipec-dev/pipec/dsl"
+	"github.com/pipec-dev/pipec/ir"
+)
+
+// clauses is a set of the parts that a stage may have.
+type clauses uint16
+
+const (
+	items      clauses = 1 << iota // a list directly after the word
+	several                        // more than one item in that list
+	on                             // on ...
+	by                             // by ...
+	block                          // { ... }
+	modifiers                      // words before the stage's own
+	names                          // name = before an item
+	aliases                        // as name after one
+	directions                     // desc and nulls first
+	ownOptions                     // check reads with (...) itself
+)
+
+// stageDef describes a stage. One without a check is not supported yet.
+type stageDef struct {
+	form       string // how it is written
+	needs, may clauses
+	// keepsColumns lets checking go on past a mistake in the stage.
+	keepsColumns bool
+	check        func(c *checker, in *relation, s *stage) *relation
+}
+
+// stage is a stage as written, with what its nodes are to carry.
+type stage struct {
+	*dsl.Stage
+	info ir.NodeInfo
+}
+
+var stages map[string]stageDef
+
+// The table is filled in here because stages such as join refer back to it.
+func init() {
+	stages = map[string]stageDef{
+		"where":    {form: "where CONDITION", needs: items, may: names, keepsColumns: true, check: (*checker).where},
+		"assert":   {form: "assert CONDITION", needs: items, may: names, keepsColumns: true, check: (*checker).assert},
+		"select":   {form: "select a, t.b, t.*, c = EXPR", needs: items, may: several | names, check: (*checker).choose},
+		"set":      {form: "set c = EXPR, ...", needs: items, may: several | names, check: (*checker).set},
+		"drop":     {form: "drop a, b", needs: items, may: several, check: (*checker).drop},
+		"join":     {form: "join OTHER on a == OTHER.b", needs: items, may: on | modifiers | names | aliases | ownOptions, check: (*checker).join},
+		"merge":    {form: "merge OTHER, ...", needs: items, may: several, check: (*checker).merge},
+		"group":    {form: "group by KEY, ... { name = AGGREGATE, ... }", may: by | block | names, check: (*checker).group},
+		"distinct": {form: "distinct, or distinct by KEY, ...", may: by, keepsColumns: true, check: (*checker).distinct},
+		"sort":     {form: "sort by KEY desc nulls first, ...", needs: by, may: directions, keepsColumns: true, check: (*checker).sort},
+		"limit":    {form: "limit 10", needs: items, keepsColumns: true, check: (*checker).limit},
+		"write":    {form: `write csv("path")`, needs: items, check: (*checker).write},
+
+		"explode": {}, "window": {}, "rebalance": {}, "output": {}, "reduce": {},
+		"lookup": {}, "put_if_absent": {}, "checkpoint": {},
+	}
+}
+
+// foreignStages are the names that stages have in SQL and data frame libraries.
+var foreignStages = map[string]string{
+	"filter": "where", "having": "where", "order": "sort", "order_by": "sort", "sort_by": "sort", "sort_values": "sort",
+	"groupby": "group", "group_by": "group", "aggregate": "group", "agg": "group", "summarize": "group", "count": "group",
+	"derive": "set", "mutate": "set", "assign": "set", "with_columns": "set", "map": "set", "rename": "select",
+	"take": "limit", "head": "limit", "top": "limit", "union": "merge", "concat": "merge",
+	"unique": "distinct", "drop_duplicates": "distinct", "save": "write", "to_csv": "write",
+}
+
+func (c *checker) stage(in *relation, written *dsl.Stage) *relation {
+	word := written.Word.String()
+	def, ok := stages[word]
+	switch {
+	case !ok:
+		built := slices.DeleteFunc(sortedKeys(stages), func(name string) bool { return stages[name].check == nil })
+		c.fail(written.Word, "unknown stage "+quoted(written.Word),
+			cmp.Or(write(stages[foreignStages[strings.ToLower(word)]].form), suggest(word, "stages", built)))
+	case def.check == nil:
+		c.unsupported(written.Word, "the stage "+word)
+	}
+	s := &stage{written, ir.NodeInfo{Pos: posOf(written)}}
+	out := in
+	if !c.attempt(func() {
+		c.shape(written, def)
+		if def.may&ownOptions == 0 {
+			c.options(word, listOf(s.With), c.stageOptions(&s.info))
+		}
+		out = def.check(c, in, s)
+	}) && !def.keepsColumns {
+		abandon()
+	}
+	return out
+}
+
+// shape checks that a stage has the clauses that it needs, and no others.
+func (c *checker) shape(s *dsl.Stage, def stageDef) {
+	word, allowed, form := s.Word.String(), def.needs|def.may, "write "+def.form
+	refuse := func(present bool, clause clauses, at dsl.Node, what string) {
+		if present && allowed&clause == 0 {
+			c.fail(at, word+" takes no "+what, form)
+		}
+	}
+	if s.Items != nil && allowed&(items|by) == by {
+		c.fail(s.Items, "by is missing after "+word, fmt.Sprintf("write %s by %s", word, c.text(s.Items)))
+	}
+	refuse(s.Modifiers != nil, modifiers, s, strings.Join(s.Modifiers, " "))
+	refuse(s.On != nil, on, s.On, "on")
+	refuse(s.By != nil, by, s.By, "by")
+	refuse(s.OrderBy != nil, 0, s.OrderBy, "order by")
+	refuse(s.Block != nil, block, s.Block, "{ ... }")
+	if def.needs&items != 0 && s.Items == nil || def.needs&by != 0 && s.By == nil {
+		c.fail(s.Word, "something is missing after "+word, form)
+	}
+	if list := itemsOf(s.Items); len(list) > 1 && allowed&several == 0 {
+		c.fail(list[1], word+" takes no list", cmp.Or(when(def.form == word+" CONDITION", "join conditions with and"), form))
+	}
+	for _, item := range slices.Concat(itemsOf(s.Items), itemsOf(s.On), itemsOf(s.By), blockOf(s.Block)) {
+		if item.Alias != nil && allowed&(names|aliases) == names {
+			c.fail(item, "a column is named with =, not as", "write "+quoted(item.Alias)+" = "+c.text(item.Value))
+		}
+		refuse(item.Name != nil, names, item, "name =")
+		refuse(item.Alias != nil, aliases, item, "as")
+		refuse(item.Direction != "" || item.Nulls != "", directions, item, cmp.Or(item.Direction, "nulls "+item.Nulls))
+	}
+}
+
+func itemsOf(list *dsl.Items) []*dsl.Item {
+	if list == nil {
+		return nil
+	}
+	return list.List
+}
+
+func blockOf(list *dsl.Block) []*dsl.Item {
+	if list == nil {
+		return nil
+	}
+	return list.List
+}
+
+// condition checks an item that must be a bool.
+func (c *checker) condition(in *relation, item *dsl.Item) ir.Expr {
+	if item.Name != nil {
+		op := "=="
+		if word, ok := item.Value.(*dsl.Keyword); ok && word.Word == "null" {
+			op = "is"
+		}
+		c.fail(item, "a condition compares with "+op+", not =", fmt.Sprintf("write %s %s %s", quoted(item.Name), op, c.text(item.Value)))
+	}
+	return c.boolean(c.expr(&scope{rows: in}, item.Value))
+}
+
+func (c *checker) where(in *relation, s *stage) *relation {
+	return in.then(&ir.Filter{NodeInfo: s.info, Input: in.node, Cond: c.condition(in, s.Items.List[0])}, in.fields)
+}
+
+func (c *checker) assert(in *relation, s *stage) *relation {
+	cond := c.condition(in, s.Items.List[0])
+	message := "assertion failed: " + strings.Join(strings.Fields(c.file.Text(s.Items.List[0])), " ")
+	return in.then(&ir.Assert{NodeInfo: s.info, Input: in.node, Cond: cond, Message: message, Show: ir.Refs(cond)}, in.fields)
+}
+
+// key checks a key of a sort, a distinct or an N-way join.
+func (c *checker) key(in *relation, e dsl.Expr) ir.Expr {
+	switch e := e.(type) {
+	case *dsl.Number:
+		c.fail(e, "a number does not stand for a column", "write the column's name")
+	case *dsl.String:
+		c.fail(e, "a string does not stand for a column", "write "+dsl.Quote(e.Parts[0].Text))
+	}
+	return c.typed(c.expr(&scope{rows: in}, e))
+}
+
+func (c *checker) sort(in *relation, s *stage) *relation {
+	node := &ir.Sort{NodeInfo: s.info, Input: in.node, Limit: ir.NoLimit}
+	for _, item := range s.By.List {
+		key := ir.SortKey{Value: ir.BoolConst(true), Descending: item.Direction == "desc", NullsFirst: item.Nulls == "first"}
+		c.attempt(func() { key.Value = c.key(in, item.Value) })
+		node.Keys = append(node.Keys, key)
+	}
+	return in.then(node, in.fields)
+}
+
+func (c *checker) limit(in *relation, s *stage) *relation {
+	n := c.integer(s.Items.List[0].Value, "limit", 0, unbounded)
+	return in.then(&ir.Sort{NodeInfo: s.info, Input: in.node, Limit: n}, in.fields)
+}
+
+func (c *checker) distinct(in *relation, s *stage) *relation {
+	node := &ir.Distinct{NodeInfo: s.info, Input: in.node}
+	if s.By == nil {
+		for _, f := range in.fields {
+			node.Keys = append(node.Keys, f.read())
+		}
+		return in.then(node, in.fields)
+	}
+	for _, item := range s.By.List {
+		node.Keys = append(node.Keys, c.key(in, item.Value))
+	}
+	if !ir.Positioned(in.node) {
+		c.fail(s.Word, "distinct by keeps the first row of each key, but rows have no order after a group, merge or join",
+			"put | sort by ... before it to say which row comes first")
+	}
+	return in.then(node, in.fields)
+}
+
+func (c *checker) write(in *relation, s *stage) *relation {
+	node := &ir.Write{NodeInfo: s.info, Input: in.node, Output: columnsOf(in.fields)}
+	c.attempt(func() { c.requireUnique(in, s.Word) })
+	call, connector := c.connector(s.Items.List[0].Value)
+	if connector.sink == nil {
+		c.fail(call.Func, call.Func.Name+" is a source, not a sink", `write to csv("path") or log()`)
+	}
+	node.Sink = connector.sink(c, call)
+	return in.then(node, nil)
+}
