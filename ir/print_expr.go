@@ -1,0 +1,182 @@
+package ir
+
+import (
+	"fmt"
+	"math"
+	"math/big"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+)
+
+// How tightly each form binds, loosest first.
+const (
+	bindOr = iota
+	bindAnd
+	bindNot
+	bindCompare
+	bindCoalesce
+	bindAdd
+	bindMul
+	bindNeg
+	bindAtom
+)
+
+var infixBinding = map[Op]int{
+	Or: bindOr, And: bindAnd,
+	Eq: bindCompare, Ne: bindCompare, Lt: bindCompare, Le: bindCompare, Gt: bindCompare, Ge: bindCompare, Is: bindCompare,
+	Coalesce: bindCoalesce,
+	Add:      bindAdd, Sub: bindAdd, Concat: bindAdd,
+	Mul: bindMul, Quo: bindMul, Rem: bindMul,
+}
+
+var reservedWords = []string{"and", "or", "not", "is", "in", "null", "true", "false", "by"}
+
+// FormatExpr spells an expression as a .pipe file would.
+func FormatExpr(e Expr) string { return printer(plainName).expr(e) }
+
+// printer spells parts of a plan, given how to name a column.
+type printer func(Column) string
+
+func plainName(column Column) string { return quoteName(column.Name) }
+
+func quoteName(name string) string {
+	plain := name != "" && !slices.Contains(reservedWords, name)
+	for i, r := range name {
+		plain = plain && (r == '_' || unicode.IsLetter(r) || i > 0 && unicode.IsDigit(r))
+	}
+	if plain {
+		return name
+	}
+	return "`" + name + "`"
+}
+
+func list[T any](items []T, spell func(T) string) string {
+	texts := make([]string, len(items))
+	for i, item := range items {
+		texts[i] = spell(item)
+	}
+	return strings.Join(texts, ", ")
+}
+
+func (p printer) expr(e Expr) string { return p.operand(e, bindOr) }
+
+// operand spells e, in parentheses if it binds less tightly than least.
+func (p printer) operand(e Expr, least int) string {
+	text, binding := "nothing", bindAtom
+	switch e := e.(type) {
+	case *Ref:
+		text = p(e.Column)
+	case *ParamRef:
+		text = quoteName(e.Param.Name)
+	case *Const:
+		if text = formatConst(e); text[0] == '-' {
+			binding = bindNeg
+		}
+	case *Call:
+		text, binding = p.call(e)
+	}
+	if binding < least {
+		return "(" + text + ")"
+	}
+	return text
+}
+
+func (p printer) call(e *Call) (string, int) {
+	if binding, ok := infixBinding[e.Op]; ok {
+		return p.infix(e, binding), binding
+	}
+	args := list(e.Args, p.expr)
+	switch e.Op {
+	case Not:
+		if inner, ok := e.Args[0].(*Call); ok && (inner.Op == IsNull || inner.Op == In || inner.Op == Is) {
+			return p.test(inner, true), bindCompare
+		}
+		return "not " + p.operand(e.Args[0], bindNot), bindNot
+	case IsNull, In:
+		return p.test(e, false), bindCompare
+	case Neg:
+		return "-" + p.operand(e.Args[0], bindAtom), bindNeg
+	case Cast, Saturate:
+		if e.Result.Kind == Decimal {
+			args += fmt.Sprintf(", %d, %d", e.Result.Precision, e.Result.Scale)
+		}
+		return fmt.Sprintf("%s(%s)", e.Result.Kind, args), bindAtom
+	case Div:
+		if e.Result.Kind == Decimal {
+			args += fmt.Sprintf(", %d", e.Result.Scale)
+		}
+	}
+	return fmt.Sprintf("%s(%s)", e.Op, args), bindAtom
+}
+
+func (p printer) infix(e *Call, binding int) string {
+	op := e.Op
+	if op == Concat {
+		op = Add
+	}
+	first := binding
+	if binding == bindCompare {
+		first++ // comparisons do not chain
+	}
+	text := p.operand(e.Args[0], first)
+	for _, arg := range e.Args[1:] {
+		text += " " + string(op) + " " + p.operand(arg, binding+1)
+	}
+	return text
+}
+
+// test spells the operations that have a negated form of their own.
+func (p printer) test(e *Call, negated bool) string {
+	subject, not := p.operand(e.Args[0], bindCoalesce), ""
+	if negated {
+		not = "not "
+	}
+	switch e.Op {
+	case In:
+		return subject + " " + not + "in (" + list(e.Args[1:], p.expr) + ")"
+	case Is:
+		return subject + " is " + not + p.operand(e.Args[1], bindCoalesce)
+	default:
+		return subject + " is " + not + "null"
+	}
+}
+
+func formatConst(c *Const) string {
+	if c.Null {
+		return "null"
+	}
+	switch c.Of.Kind {
+	case String, Bytes:
+		return quoteText(c.Text)
+	case Bool:
+		return strconv.FormatBool(c.Int.Sign() != 0)
+	case Float:
+		return formatFloat(c.Float)
+	case Decimal:
+		unit := new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(c.Of.Scale)), nil)
+		return new(big.Rat).SetFrac(c.Int, unit).FloatString(c.Of.Scale)
+	case Date:
+		return time.Unix(0, 0).UTC().AddDate(0, 0, int(c.Int.Int64())).Format(`date("` + time.DateOnly + `")`)
+	case Timestamp:
+		return time.UnixMicro(c.Int.Int64()).UTC().Format(`timestamp("` + time.RFC3339Nano + `")`)
+	default:
+		return c.Int.String()
+	}
+}
+
+func quoteText(s string) string { return strings.ReplaceAll(strconv.Quote(s), "${", `\${`) }
+
+func formatFloat(f float64) string {
+	text := strconv.FormatFloat(f, 'g', -1, 64)
+	switch {
+	case math.IsNaN(f) || math.IsInf(f, 0):
+		return `float("` + text + `")`
+	case strings.ContainsAny(text, ".e"):
+		return text
+	default:
+		return text + ".0"
+	}
+}

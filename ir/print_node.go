@@ -1,0 +1,157 @@
+package ir
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Describe says in one line what a node does, much as its stage is written.
+func Describe(n Node) string {
+	p := printer(plainName)
+	if join, ok := n.(*Join); ok {
+		p = sidedNames(join)
+	}
+	return p.node(n)
+}
+
+// FormatOrder spells keys as a sort stage does.
+func FormatOrder(keys []SortKey) string { return list(keys, printer(plainName).sortKey) }
+
+// sidedNames tells apart the columns of one name on a join's two sides.
+func sidedNames(n *Join) printer {
+	left, right := n.Left.Columns(), n.Right.Columns()
+	return func(column Column) string {
+		namesake := func(c Column) bool { return c.Name == column.Name && c.ID != column.ID }
+		side, other := RightSide, left
+		if slices.ContainsFunc(left, func(c Column) bool { return c.ID == column.ID }) {
+			side, other = LeftSide, right
+		}
+		if slices.ContainsFunc(other, namesake) {
+			return string(side) + "." + plainName(column)
+		}
+		return plainName(column)
+	}
+}
+
+func (p printer) node(n Node) string {
+	switch n := n.(type) {
+	case *Scan:
+		return "scan " + quoteName(n.Source.Name) + " = " + p.connector(n.Source.Connector)
+	case *Filter:
+		return "where " + p.expr(n.Cond)
+	case *Assert:
+		return "assert " + p.expr(n.Cond)
+	case *Project:
+		if len(n.Assignments) == 0 {
+			return "select no columns"
+		}
+		return "select " + list(n.Assignments, p.assignment)
+	case *Group:
+		return "group" + by(list(n.Keys, p.assignment)) + " {" + padding(list(n.Aggregates, p.aggregate)) + "}"
+	case *Distinct:
+		return "distinct" + by(list(n.Keys, p.expr))
+	case *Sort:
+		return p.sort(n)
+	case *Merge:
+		return "merge"
+	case *Join:
+		return p.join(n)
+	case *Write:
+		return "write " + p.connector(n.Sink)
+	default:
+		return fmt.Sprintf("%T", n)
+	}
+}
+
+func by(keys string) string {
+	if keys == "" {
+		return ""
+	}
+	return " by " + keys
+}
+
+func padding(text string) string {
+	if text == "" {
+		return ""
+	}
+	return " " + text + " "
+}
+
+func (p printer) connector(c Connector) string {
+	switch c := c.(type) {
+	case *CSV:
+		return "csv(" + p.expr(c.Path) + ")"
+	case *Rows:
+		return "rows(...)"
+	default:
+		return c.Name() + "()"
+	}
+}
+
+func (p printer) assignment(a Assignment) string {
+	name, value := p(a.Column), p.expr(a.Value)
+	if name == value {
+		return name
+	}
+	return name + " = " + value
+}
+
+func (p printer) aggregate(a Aggregate) string {
+	arg := ""
+	if a.Arg != nil {
+		arg = p.expr(a.Arg)
+	}
+	return fmt.Sprintf("%s = %s(%s)", p(a.Column), a.Func, arg)
+}
+
+func (p printer) sort(n *Sort) string {
+	switch keys := by(list(n.Keys, p.sortKey)); {
+	case n.Limit == NoLimit:
+		return "sort" + keys
+	case keys == "":
+		return fmt.Sprintf("limit %d", n.Limit)
+	default:
+		return fmt.Sprintf("top %d%s", n.Limit, keys)
+	}
+}
+
+func (p printer) sortKey(key SortKey) string {
+	text := p.expr(key.Value)
+	if key.Descending {
+		text += " desc"
+	}
+	if key.NullsFirst {
+		text += " nulls first"
+	}
+	return text
+}
+
+func (p printer) join(n *Join) string {
+	var conds []string
+	for _, key := range n.Keys {
+		conds = append(conds, p.expr(key.Cond()))
+	}
+	if n.Cond != nil {
+		conds = append(conds, p.operand(n.Cond, bindAnd))
+	}
+	name := string(n.Kind) + " join"
+	switch {
+	case len(conds) == 0 && n.Kind == Inner:
+		return "cross join"
+	case len(conds) == 0:
+		return name + " on true"
+	case n.Kind == Inner:
+		name = "join"
+	}
+	return name + " on " + strings.Join(conds, " and ")
+}
+
+// Cond returns the comparison that the key stands for.
+func (k JoinKey) Cond() *Call {
+	args := []Expr{k.Left, k.Right}
+	if k.NullsMatch {
+		return &Call{Op: Is, Args: args, Result: Type{Kind: Bool}}
+	}
+	return &Call{Op: Eq, Args: args, Result: Type{Kind: Bool, Nullable: k.Left.Type().Nullable || k.Right.Type().Nullable}}
+}

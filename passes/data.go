@@ -1,0 +1,24 @@
+package passes
+
+import "github.com/pipec-dev/pipec/ir"
+
+// Data is what the passes may learn about the input that lies beside a job.
+// It only ever steers the plan: the rows that a job gives do not depend on it.
+type Data interface {
+	// Sample describes a source's input, or gives nil if nothing is known.
+	Sample(source *ir.Source) *Sample
+	// Params holds the flag text of the params that were given.
+	Params() map[string]string
+}
+
+// Sample is the size of a source's input and some of its rows.
+type Sample struct {
+	Bytes int64 // of all its files
+	// RowBytes is the mean length of a row in them, or 0 if no row was read.
+	RowBytes float64
+	// Len is the number of sampled rows. Neighbours in the input are mostly
+	// neighbours in the sample.
+	Len int
+	// Value returns a field of a sampled row, or nil if its text is bad.
+	Value func(row int, field ir.Field) *ir.Const
+}
