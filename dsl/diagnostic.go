@@ -76,14 +76,14 @@ type Diagnostics []Diagnostic
 // maxShown bounds the diagnostics in one error message.
 const maxShown = 20
 
-// Error renders the first diagnostics and counts the rest.
+// Error renders the first diagnostics.
 func (ds Diagnostics) Error() string {
 	var parts []string
 	for _, d := range ds[:min(len(ds), maxShown)] {
 		parts = append(parts, d.Error())
 	}
 	if len(ds) > maxShown {
-		parts = append(parts, fmt.Sprintf("and %d more", len(ds)-maxShown))
+		parts = append(parts, "there are more errors")
 	}
 	return strings.Join(parts, "\n\n")
 }

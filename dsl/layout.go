@@ -79,7 +79,7 @@ func split(tokens []lexer.Token) ([]statement, *syntaxError) {
 		switch {
 		case t.Type == newlineToken:
 			inBraces := len(open) > 0 && open[len(open)-1] == "{"
-			if len(open) > 0 && !inBraces || !endsLine(current.tokens, tokens[i+1:]) {
+			if len(open) > 0 && !inBraces || !endsLine(current.tokens, tokens[i+1:], inBraces) {
 				continue
 			}
 			if !inBraces {
@@ -105,14 +105,19 @@ func split(tokens []lexer.Token) ([]statement, *syntaxError) {
 }
 
 // endsLine reports whether a line end between before and after ends something.
-func endsLine(before, after []lexer.Token) bool {
+func endsLine(before, after []lexer.Token, inBraces bool) bool {
 	if len(before) == 0 || len(after) == 0 || continuesBefore[after[0].Value] {
 		return false
 	}
-	if len(after) > 1 && after[0].Value == "with" && after[1].Value == "(" {
+	if len(after) > 1 && !inBraces && startsClause(after[0].Value, after[1].Value) {
 		return false
 	}
 	last := before[len(before)-1].Value
 	allColumns := last == "*" && len(before) > 1 && before[len(before)-2].Value == "."
 	return allColumns || !continuesAfter[last]
+}
+
+// startsClause tells the clauses with (...) and on ... from pipes of those names.
+func startsClause(first, second string) bool {
+	return first == "with" && second == "(" || first == "on" && second != "|" && second != "\n" && second != "as"
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -131,7 +132,7 @@ func (s statement) badStart() *syntaxError {
 			fmt.Sprintf("write source %[1]s = ... or pipe %[1]s = ...", first.Value))
 	case isName(second) && second.Value != "as" && second.Value != "with", second.Value == "by":
 		return errorAt(first, shown(first)+" does not start a declaration or a pipeline",
-			cmp.Or(DidYouMean(first.Value, DeclarationWords()), "a pipeline starts with a source or pipe, and each stage with |"))
+			cmp.Or(DidYouMean(first.Value, slices.Sorted(maps.Keys(forms))), "a pipeline starts with a source or pipe, and each stage with |"))
 	}
 	return nil
 }
@@ -171,6 +172,8 @@ func (s statement) hint(i int, found string) string {
 		return "write nulls first or nulls last"
 	case previous.Value == "by" || previous.Value == "on" || previous.Value == "as":
 		return "a name goes after " + previous.Value
+	case found == "," && previous.Value == ",":
+		return "remove it"
 	case found == ":":
 		return "write name = value"
 	case found == "":

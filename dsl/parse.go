@@ -57,7 +57,7 @@ func Parse(name string, text []byte) (*File, Diagnostics) {
 	}
 	var problems Diagnostics
 	recovering := false
-	for _, s := range statements {
+	for i, s := range statements {
 		decl, err := theGrammar().statement(s)
 		declared := s.declaredName()
 		// Indented lines after a mistake are most likely the rest of its statement.
@@ -67,6 +67,9 @@ func Parse(name string, text []byte) (*File, Diagnostics) {
 		case err != nil:
 			recovering = true
 			problems = append(problems, f.Diagnose(err.at, err.message, err.hint))
+			if n := len(f.Decls); n > 0 && declared == "" && s.continues(statements[i-1], f.Decls[n-1]) {
+				declared, f.Decls = statements[i-1].declaredName(), f.Decls[:n-1]
+			}
 			if declared != "" {
 				f.Broken = append(f.Broken, declared)
 			}
@@ -93,9 +96,11 @@ func (g *grammar) statement(s statement) (*Decl, *syntaxError) {
 	return decl, nil
 }
 
-// DeclarationWords lists the words that start a declaration.
-func DeclarationWords() []string {
-	return []string{"import", "param", "pipe", "source", "store", "type"}
+// continues reports whether the statement is indented under the one before it,
+// which gave decl, and so was probably meant to be part of it.
+func (s statement) continues(before statement, decl *Decl) bool {
+	start := before.tokens[0].Pos
+	return decl.Tokens[0].Pos == start && s.tokens[0].Pos.Column > start.Column
 }
 
 // declaredName is the name that the statement seems to declare, or "".
@@ -106,7 +111,7 @@ func (s statement) declaredName() string {
 		return ""
 	case s.tokens[1].Value == "=" || s.tokens[1].Value == ":=":
 		return first
-	case isName(s.tokens[1]) && (slices.Contains(DeclarationWords(), first) || s.tokens[0].Pos.Column == 1):
+	case isName(s.tokens[1]) && (forms[first] != "" || s.tokens[0].Pos.Column == 1):
 		return strings.Trim(s.tokens[1].Value, "`")
 	}
 	return ""

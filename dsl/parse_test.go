@@ -83,7 +83,8 @@ type
 
 func TestClauseWordsMayBeColumns(t *testing.T) {
 	mustParse(t, `s | where with == on | select as, desc, order, optional, left | sort by desc desc, nulls nulls first
-  | left join (t | limit 1) as u on (on == u.on) with (build: left) | distinct with (name: "d")
+  | left join (t | limit 1) as u
+    on (on == u.on) with (build: left) | distinct with (name: "d")
   | window by k order by t desc { n = rank() } | write csv("x", null: "")`)
 }
 

@@ -134,8 +134,14 @@ func (c *checker) finish() {
 // spares every step of checking an error result, and stops at attempt.
 type abandoned struct{}
 
+// maxProblems is where checking stops: each suggestion costs a search of all names.
+const maxProblems = 100
+
 // attempt runs check and reports whether it ran to its end.
 func (c *checker) attempt(check func()) (ok bool) {
+	if len(c.problems) >= maxProblems {
+		return false
+	}
 	defer func() {
 		if r := recover(); r != nil && r != (abandoned{}) {
 			panic(r)

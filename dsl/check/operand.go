@@ -6,6 +6,7 @@ import (
 
 	"github.com/pipec-dev/pipec/dsl"
 	"github.com/pipec-dev/pipec/ir"
+	"github.com/pipec-dev/pipec/ir/eval"
 )
 
 var (
@@ -218,6 +219,11 @@ func (c *checker) reconcile(a, b operand) string {
 		a, b = b, a
 	}
 	to := c.own(b, false)
+	if text, ok := a.value.(*ir.Const); ok && a.kind() == ir.String {
+		if _, err := eval.Parse(text.Text, to); err != nil {
+			return c.conversion(b, stringType)
+		}
+	}
 	if _, text := a.value.(*ir.Ref); text && a.kind() == ir.String && b.exact != nil {
 		return fmt.Sprintf(`write "%s", or convert with %s(%s)`, c.text(b.at), to.Kind, c.text(a.at))
 	}

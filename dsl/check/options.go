@@ -29,7 +29,8 @@ func (c *checker) options(owner string, args []*dsl.Argument, tables ...options)
 			case arg.Option == "":
 				c.fail(arg, "an option of "+owner+" goes here", "write name: value")
 			case !ok:
-				c.fail(arg, fmt.Sprintf("%s has no option %s", owner, arg.Option), suggest(arg.Option, "options", known.supported()))
+				c.fail(arg, fmt.Sprintf("%s has no option %s", owner, arg.Option),
+					strings.ReplaceAll(suggest(arg.Option, "options", known.supported()), "`", ""))
 			case apply == nil:
 				c.unsupported(arg, "the option "+arg.Option)
 			case seen[arg.Option]:

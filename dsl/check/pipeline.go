@@ -2,6 +2,7 @@ package check
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/pipec-dev/pipec/dsl"
@@ -27,7 +28,13 @@ func (c *checker) pipelineToSink(p *dsl.Pipeline) {
 	c.plan.Roots = append(c.plan.Roots, root)
 }
 
+// maxStages bounds a pipeline, whose length the walks of a plan multiply.
+const maxStages = 1000
+
 func (c *checker) stages(p *dsl.Pipeline) *relation {
+	if len(p.Stages) > maxStages {
+		c.fail(p.Stages[maxStages], fmt.Sprintf("this pipeline has more than %d stages", maxStages), "combine some, or split the job")
+	}
 	var rows *relation
 	if call, ok := p.Head.(*dsl.Call); ok && c.text(call.Func) == "join" {
 		rows = c.joinAll(call, p.With).as(p.Alias)

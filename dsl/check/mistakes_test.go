@@ -1,0 +1,121 @@
+package check
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/pipec-dev/pipec/dsl"
+	"github.com/pipec-dev/pipec/ir"
+)
+
+var update = flag.Bool("update", false, "rewrite the golden files")
+
+// shop declares the sources that the jobs in testdata read.
+const shop = `source o = csv("o.csv") { id int, total decimal(12, 2), day date, paid bool, note string? }
+source c = csv("c.csv") { id int, name string }
+`
+
+func read(t testing.TB, path string) string {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return strings.ReplaceAll(string(text), "\r\n", "\n")
+}
+
+// jobs reads a file that has a job on each line, with ↵ for its line ends.
+func jobs(t *testing.T, name string) []string {
+	var all []string
+	for line := range strings.Lines(read(t, filepath.Join("testdata", name+".txt"))) {
+		all = append(all, strings.ReplaceAll(line, " ↵ ", "\n"))
+	}
+	return all
+}
+
+func golden(t *testing.T, name, got string) {
+	t.Helper()
+	path := filepath.Join("testdata", name+".golden")
+	if *update {
+		if err := os.WriteFile(path, []byte(got), 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if diff := cmp.Diff(read(t, path), got); diff != "" {
+		t.Errorf("%s differs; -update rewrites it (-want +got):\n%s", path, diff)
+	}
+}
+
+func TestMistakes(t *testing.T) {
+	var got strings.Builder
+	for _, job := range jobs(t, "mistakes") {
+		_, err := File("job.pipe", []byte(shop+job))
+		if problems := (dsl.Diagnostics{}); !errors.As(err, &problems) {
+			t.Errorf("%sgave %v, want diagnostics", job, err)
+		}
+		fmt.Fprintf(&got, "%v\n----\n", err)
+	}
+	golden(t, "mistakes", got.String())
+}
+
+// Whatever is done to a job, it gives diagnostics or a sound plan.
+func TestDamagedJobs(t *testing.T) {
+	token := regexp.MustCompile(`\w+|"[^"]*"|[=!<>?]+|\S|\n`)
+	var samples [][]string
+	for _, job := range slices.Concat(jobs(t, "mistakes"), jobs(t, "plans"), jobs(t, "plans")) {
+		samples = append(samples, token.FindAllString(job, -1))
+	}
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 5000 {
+		tokens, donor := slices.Clone(samples[random.IntN(len(samples))]), samples[random.IntN(len(samples))]
+		at, from := random.IntN(len(tokens)), random.IntN(len(donor))
+		graft := donor[from:min(len(donor), from+random.IntN(3))]
+		job := shop + strings.Join(slices.Replace(tokens, at, min(len(tokens), at+random.IntN(3)), graft...), " ")
+		func() {
+			defer func() {
+				if r := recover(); r != nil {
+					t.Errorf("%s\npanics: %v", job[len(shop):], r)
+				}
+			}()
+			plan, err := File("job.pipe", []byte(job))
+			if err == nil {
+				if err := ir.Verify(plan); err != nil {
+					t.Errorf("%s\n%v", job[len(shop):], err)
+				}
+			} else if err.Error() == "" {
+				t.Errorf("%s\nfails without a message", job[len(shop):])
+			}
+		}()
+	}
+}
+
+func TestEmptyFile(t *testing.T) {
+	if _, err := File("job.pipe", nil); err == nil || !strings.HasPrefix(err.Error(), "job.pipe:1:1: this job writes nothing") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestManyMistakes(t *testing.T) {
+	_, err := File("job.pipe", []byte(shop+strings.Repeat("o | set a = x, b = y | sort by z | group by u { v = w } | write log()\n", 1000)))
+	if err == nil || strings.Count(err.Error(), "job.pipe:") != 20 || !strings.HasSuffix(err.Error(), "more errors") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestLongPipeline(t *testing.T) {
+	job := func(stages int) string { return shop + "c" + strings.Repeat(" | where id > 0", stages-1) + " | write log()" }
+	mustCheck(t, job(maxStages))
+	if _, err := File("job.pipe", []byte(job(maxStages+1))); err == nil || !strings.Contains(err.Error(), "more than 1000 stages") {
+		t.Errorf("got %v", err)
+	}
+}
