@@ -90,7 +90,11 @@ func (c *checker) csv(call *dsl.Call, owner string, file *ir.CSV, own options) {
 			}
 		}
 	}
+	before := len(c.problems)
 	c.options(owner, call.Args[1:], shared, own)
+	if err := o.Validate(); err != nil && len(c.problems) == before {
+		c.report(call, err.Error())
+	}
 	file.Path = c.path(c.plain(call.Args[0]))
 }
 

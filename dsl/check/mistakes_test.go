@@ -113,7 +113,9 @@ func TestManyMistakes(t *testing.T) {
 }
 
 func TestLongPipeline(t *testing.T) {
-	job := func(stages int) string { return shop + "c" + strings.Repeat(" | where id > 0", stages-1) + " | write log()" }
+	job := func(stages int) string {
+		return shop + "c" + strings.Repeat(" | where id > 0", stages-1) + " | write log()"
+	}
 	mustCheck(t, job(maxStages))
 	if _, err := File("job.pipe", []byte(job(maxStages+1))); err == nil || !strings.Contains(err.Error(), "more than 1000 stages") {
 		t.Errorf("got %v", err)

@@ -18,7 +18,8 @@ var integerParsers = map[ir.Kind]func(string) (int64, bool){
 }
 
 func parse(text string, to ir.Type, parseDecimal func(string, int, int) (value.Int128, bool)) (*ir.Const, error) {
-	v, ok := &ir.Const{Of: to}, true
+	v := &ir.Const{Of: to}
+	var ok bool
 	switch to.Kind {
 	case ir.String, ir.Bytes:
 		v.Text, ok = text, to.Kind == ir.Bytes || utf8.ValidString(text)
