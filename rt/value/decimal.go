@@ -30,10 +30,15 @@ func SubDecimal(a, b Int128, precision int) (Int128, bool) {
 	return AddDecimal(a, b.Neg(), precision)
 }
 
+// MulSmall is an inlinable first try before MulDecimal. If both operands fit
+// 64 bits it returns a * b, which then fits 38 digits.
+func MulSmall(a, b Int128) (Int128, bool) {
+	return Mul64(int64(a.Lo), int64(b.Lo)), (a.Hi^int64(a.Lo)>>63)|(b.Hi^int64(b.Lo)>>63) == 0
+}
+
 // MulDecimal returns a * b and whether that fits the precision.
 func MulDecimal(a, b Int128, precision int) (Int128, bool) {
-	if a.IsInt64() && b.IsInt64() {
-		product := Mul64(a.Narrow(), b.Narrow())
+	if product, ok := MulSmall(a, b); ok {
 		return product, product.Fits(precision)
 	}
 	product, _ := a.magnitude().mul(b.magnitude())
@@ -101,9 +106,6 @@ func DecimalToInt(a Int128, scale int) (int64, bool) { return DropDigits(a, scal
 
 // DecimalToFloat returns the float nearest to a decimal of up to 18 digits.
 func DecimalToFloat(v int64, scale int) float64 {
-	if uint64(v+exactInFloat) <= 2*exactInFloat {
-		return float64(v) / pow10Float[scale]
-	}
 	return Wide(v).Float(scale)
 }
 

@@ -18,6 +18,9 @@ type Int128 struct {
 // Wide extends v to 128 bits.
 func Wide(v int64) Int128 { return Int128{v >> 63, uint64(v)} }
 
+// Words spells a constant where a composite literal would need parentheses.
+func Words(hi int64, lo uint64) Int128 { return Int128{hi, lo} }
+
 // Int64 returns a's low 64 bits, and whether they are all of it.
 func (a Int128) Int64() (int64, bool) { return int64(a.Lo), a.Hi == int64(a.Lo)>>63 }
 

@@ -1,0 +1,66 @@
+package scalar
+
+import (
+	"go/token"
+
+	"github.com/pipec-dev/pipec/ir"
+)
+
+// build makes a string of what fill appends to the worker's scratch buffer.
+// That is an effect, so it is bound at once.
+func (c *site) build(fill func(buf Expr) Expr) Expr {
+	scratch := Atom(c.Scratch())
+	return c.block.define(c.hint, scratch.method("Take", fill(scratch.method("Buffer"))))
+}
+
+func concat(c *site, args []Value) Expr {
+	parts := make([]Expr, len(args))
+	for i, arg := range args {
+		parts[i] = arg.Expr
+	}
+	return c.block.define(c.hint, Atom(c.Scratch()).method("Concat", parts...))
+}
+
+func toString(c *site, v Value) Expr {
+	if v.Type.Kind != ir.Bytes {
+		return c.build(func(buf Expr) Expr { return appendText(buf, v) })
+	}
+	c.failIf(c.block, Not(callIn("unicode/utf8", "ValidString", v.Expr)), join(show(v), quoted(" is not valid UTF-8")))
+	return v.Expr
+}
+
+func fromString(c *site, v Value) Expr {
+	to := c.Result
+	reason := join(show(v), quoted(" is not "+c.target()))
+	if to.Kind != ir.Decimal {
+		return c.checked(callValue(spell(to).parse, v.Expr), reason)
+	}
+	call := callValue(spell(to).parse, v.Expr, number(to.Precision), number(to.Scale))
+	return represent(c.checked(call, reason), to)
+}
+
+// castWithFormat converts between a string and a date or timestamp, in UTC.
+func castWithFormat(c *site, v Value, format Expr) Expr {
+	layout, utc := Atom(c.Global("layout", callValue("MustLayout", format).Code())), identifier("nil")
+	if c.Result.Kind == ir.String {
+		micros := v.Expr
+		if v.Type.Kind == ir.Date {
+			micros = callValue("DateToTimestamp", micros)
+		}
+		return c.build(func(buf Expr) Expr { return layout.method("Append", buf, micros, utc) })
+	}
+	parse := layout.method("Parse", v.Expr, utc)
+	if c.Result.Kind == ir.Date {
+		parse = layout.method("ParseDate", v.Expr)
+	}
+	result, err := c.results(parse, "err")
+	reason := join(show(v), quoted(" is not "+c.target()+": "), err.method("Error"))
+	c.failIf(c.block, infix(token.NEQ, err, identifier("nil")), reason)
+	return result
+}
+
+func env(c *site, args []Value) Expr {
+	name := args[0]
+	reason := join(quoted("the environment variable "), show(name), quoted(" is not set"))
+	return c.checked(callIn("os", "LookupEnv", name.Expr), reason)
+}

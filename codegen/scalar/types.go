@@ -1,0 +1,241 @@
+package scalar
+
+import (
+	"go/token"
+	"math"
+	"math/big"
+	"strconv"
+	"strings"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/pipec-dev/pipec/ir"
+)
+
+// Value is a value of the language in Go. Expr and Null are free of effects
+// and cheap to repeat. When it is null, Expr is safe to evaluate but may hold
+// anything.
+type Value struct {
+	Type ir.Type
+	Expr Expr
+	Null *Expr // nil if it is never null
+}
+
+func newValue(t ir.Type, e, null Expr) Value {
+	if null.same(falseExpr) {
+		return Value{Type: t, Expr: e}
+	}
+	return Value{Type: t, Expr: e, Null: &null}
+}
+
+func (v Value) null() Expr {
+	if v.Null == nil {
+		return falseExpr
+	}
+	return *v.Null
+}
+
+// is returns whether a bool is want, rather than the opposite or null.
+func (v Value) is(want bool) Expr {
+	if want {
+		return And(Not(v.null()), v.Expr)
+	}
+	return And(Not(v.null()), Not(v.Expr))
+}
+
+// spelling is how Go holds and handles one type.
+type spelling struct {
+	goType  jen.Code
+	literal func(*ir.Const) Expr
+	// equal and less are nil where Go's operators are right.
+	equal, less func(a, b Expr) Expr
+	// parse and append name functions of rt/value.
+	parse, append string
+}
+
+var spellings = map[ir.Kind]spelling{
+	ir.Int:       {goType: jen.Int64(), literal: intLiteral, parse: "ParseInt", append: "AppendInt"},
+	ir.Date:      {goType: jen.Int64(), literal: intLiteral, parse: "ParseDate", append: "AppendDate"},
+	ir.Timestamp: {goType: jen.Int64(), literal: intLiteral, parse: "ParseTimestamp", append: "AppendTimestamp"},
+	ir.Decimal:   {goType: jen.Int64(), literal: intLiteral, parse: "ParseRounded", append: "AppendDecimal"},
+	ir.String:    {goType: jen.String(), literal: textLiteral},
+	ir.Bytes:     {goType: jen.String(), literal: textLiteral, append: "AppendBase64"},
+	ir.Float: {
+		goType: jen.Float64(), literal: floatLiteral, parse: "ParseFloat", append: "AppendFloat",
+		equal: floatEqual,
+		less:  func(a, b Expr) Expr { return callValue("FloatLess", a, b) },
+	},
+	ir.Bool: {
+		goType: jen.Bool(), parse: "ParseBool", append: "AppendBool",
+		literal: func(c *ir.Const) Expr { return boolean(c.Int.Sign() != 0) },
+		equal:   boolEqual,
+		less:    func(a, b Expr) Expr { return And(Not(a), b) },
+	},
+}
+
+var wideSpelling = spelling{
+	goType: jen.Qual(valuePath, "Int128"), parse: "ParseRounded", append: "AppendWide",
+	literal: func(c *ir.Const) Expr { return wideLiteral(c.Int) },
+	less:    func(a, b Expr) Expr { return a.method("Less", b) },
+}
+
+func spell(t ir.Type) spelling {
+	if t.Wide() {
+		return wideSpelling
+	}
+	return spellings[t.Kind]
+}
+
+// GoType returns the Go type that holds a value of t, without its null flag.
+func GoType(t ir.Type) *jen.Statement { return jen.Add(spell(t).goType) }
+
+// Literal returns a constant as a value.
+func Literal(c *ir.Const) Value {
+	if c.Null {
+		return nullValue(c.Of)
+	}
+	return Value{Type: c.Of, Expr: spell(c.Of).literal(c)}
+}
+
+func nullValue(t ir.Type) Value {
+	return newValue(t, spell(t).literal(&ir.Const{Int: new(big.Int)}), trueExpr)
+}
+
+func intLiteral(c *ir.Const) Expr { return integer(c.Int) }
+
+func textLiteral(c *ir.Const) Expr { return quoted(c.Text) }
+
+func wideLiteral(n *big.Int) Expr {
+	if n.IsInt64() {
+		return widen(integer(n))
+	}
+	hi, lo := new(big.Int).DivMod(n, new(big.Int).Lsh(big.NewInt(1), 64), new(big.Int))
+	e := callValue("Words", integer(hi), integer(lo))
+	e.literal = true
+	return e
+}
+
+func floatLiteral(c *ir.Const) Expr {
+	var e Expr
+	switch f := c.Float; {
+	case math.IsNaN(f):
+		return callIn("math", "NaN") // no literal: it does not equal itself
+	case math.IsInf(f, 0):
+		e = callIn("math", "Inf", number(int(math.Copysign(1, f))))
+	case f == 0 && math.Signbit(f):
+		e = callIn("math", "Copysign", number(0), number(-1))
+	default:
+		text := strconv.FormatFloat(f, 'g', -1, 64)
+		if !strings.ContainsAny(text, ".e") {
+			text += ".0"
+		}
+		return literal(jen.Id(text), text)
+	}
+	return literal(e.code, e.text)
+}
+
+// widen turns an int64 into an Int128.
+func widen(e Expr) Expr {
+	wide := callValue("Wide", e)
+	wide.narrow, wide.literal = &e, e.literal
+	return wide
+}
+
+// asWide returns an int or a decimal as an Int128.
+func (v Value) asWide() Expr {
+	if v.Type.Wide() {
+		return v.Expr
+	}
+	return widen(v.Expr)
+}
+
+// represent turns an Int128, whose value fits t, into t's Go type.
+func represent(wide Expr, t ir.Type) Expr {
+	switch {
+	case t.Wide():
+		return wide
+	case wide.narrow != nil:
+		return *wide.narrow
+	default:
+		return wide.method("Narrow")
+	}
+}
+
+func floatEqual(a, b Expr) Expr {
+	if a.literal || b.literal {
+		return infix(token.EQL, a, b)
+	}
+	return callValue("FloatEqual", a, b)
+}
+
+func boolEqual(a, b Expr) Expr {
+	if a.literal {
+		a, b = b, a
+	}
+	switch {
+	case b.same(trueExpr):
+		return a
+	case b.same(falseExpr):
+		return Not(a)
+	default:
+		return infix(token.EQL, a, b)
+	}
+}
+
+var comparisons = map[ir.Op]token.Token{
+	ir.Eq: token.EQL, ir.Is: token.EQL, ir.Ne: token.NEQ,
+	ir.Lt: token.LSS, ir.Le: token.LEQ, ir.Gt: token.GTR, ir.Ge: token.GEQ,
+}
+
+// Compare compares two values of one type, taken as not null.
+func Compare(op ir.Op, a, b Value) Expr {
+	s, x, y := spell(a.Type), a.Expr, b.Expr
+	if x.narrow != nil && y.narrow != nil {
+		s, x, y = spellings[ir.Int], *x.narrow, *y.narrow
+	}
+	switch symbol := comparisons[op]; {
+	case x.same(y):
+		return boolean(symbol == token.EQL || symbol == token.LEQ || symbol == token.GEQ)
+	case symbol == token.EQL && s.equal != nil:
+		return s.equal(x, y)
+	case symbol == token.NEQ && s.equal != nil:
+		return Not(s.equal(x, y))
+	case symbol == token.EQL, symbol == token.NEQ, s.less == nil:
+		return infix(symbol, x, y)
+	case symbol == token.LSS:
+		return s.less(x, y)
+	case symbol == token.GTR:
+		return s.less(y, x)
+	case symbol == token.LEQ:
+		return Not(s.less(y, x))
+	default:
+		return Not(s.less(x, y))
+	}
+}
+
+// AppendText returns the call that appends the text of v, which is neither
+// null nor a string, to buf.
+func AppendText(buf jen.Code, v Value) *jen.Statement { return appendText(Atom(buf), v).Code() }
+
+func appendText(buf Expr, v Value) Expr {
+	if v.Type.Kind == ir.Decimal {
+		return callValue(spell(v.Type).append, buf, v.Expr, number(v.Type.Scale))
+	}
+	return callValue(spell(v.Type).append, buf, v.Expr)
+}
+
+// Show returns a string expression that shows v in an error.
+func Show(v Value) jen.Code {
+	if v.Null == nil {
+		return show(v).Code()
+	}
+	return callValue("OrNull", show(v), *v.Null).Code()
+}
+
+// show shows a value that is not null.
+func show(v Value) Expr {
+	if v.Type.Text() {
+		return callValue("Quote", v.Expr)
+	}
+	return identifier("string").call(appendText(identifier("nil"), v))
+}
