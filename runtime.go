@@ -13,7 +13,9 @@ import (
 //
 //go:embed go.mod go.sum
 //go:embed rt/*[^t].go
-//go:embed rt/*/*[^t].go rt/*/*[^_]????.go
+//go:embed rt/*/*[^t].go rt/*/*[^_]????.go rt/*/*[^s]t.go rt/*/*.s
+//go:embed rt/*/*/*[^t].go rt/*/*/*[^_]????.go
+//go:embed rt/*/*/*/*[^t].go rt/*/*/*/*[^_]????.go rt/*/*/*/*.s
 var runtime embed.FS
 
 // Runtime returns a Go module that holds package rt and those below it,

@@ -1,0 +1,21 @@
+package main
+
+import (
+	"os"
+
+	"github.com/pipec-dev/pipec/internal/explain"
+)
+
+type explainCommand struct {
+	planning
+	Job      string   `arg:"" help:"The .pipe file."`
+	JobFlags []string `arg:"" optional:"" passthrough:"all" help:"Params that show the planner where the data is."`
+}
+
+func (c *explainCommand) Run() error {
+	job, _, err := c.plan(c.Job, c.JobFlags)
+	if err != nil {
+		return err
+	}
+	return explain.Text(os.Stdout, job.Plan)
+}

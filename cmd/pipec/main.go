@@ -1,0 +1,66 @@
+// Pipec compiles .pipe files to Go programs and runs them.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/pipec-dev/pipec/dsl"
+)
+
+type commands struct {
+	Run     runCommand     `cmd:"" help:"Build a job, or take it from the cache, and run it."`
+	Build   buildCommand   `cmd:"" help:"Build a job into a standalone executable, for GOOS and GOARCH."`
+	Check   checkCommand   `cmd:"" help:"Report the mistakes in jobs, without reading their data."`
+	Explain explainCommand `cmd:"" help:"Print a job's optimised plan and the reasons for it."`
+}
+
+const (
+	statusFailed = 1
+	statusUsage  = 2
+)
+
+// usageError is a mistake on the command line.
+type usageError struct{ error }
+
+// exitStatus ends pipec after a failure that has been reported.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+func main() {
+	parser := kong.Must(&commands{},
+		kong.Name("pipec"),
+		kong.Description("Compile .pipe files to Go programs and run them."),
+	)
+	command, err := parser.Parse(os.Args[1:])
+	if err != nil {
+		err = usageError{fmt.Errorf(`%w; see "pipec --help"`, err)}
+	} else {
+		err = command.Run()
+	}
+	if err != nil {
+		os.Exit(report(err))
+	}
+}
+
+// report prints an error and returns the exit status that it calls for.
+func report(err error) int {
+	if status, ok := errors.AsType[exitStatus](err); ok {
+		return int(status)
+	}
+	if diagnostics, ok := errors.AsType[dsl.Diagnostics](err); ok {
+		// Editors look for file:line:column at the start of a line.
+		fmt.Fprintln(os.Stderr, strings.TrimRight(diagnostics.Error(), "\n"))
+		return statusFailed
+	}
+	fmt.Fprintln(os.Stderr, "pipec:", err)
+	if errors.As(err, new(usageError)) {
+		return statusUsage
+	}
+	return statusFailed
+}

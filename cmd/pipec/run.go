@@ -1,0 +1,36 @@
+package main
+
+import (
+	"fmt"
+	"path/filepath"
+)
+
+type runCommand struct {
+	planning
+	// One list, because kong would otherwise take --help after the file for its own.
+	Job []string `arg:"" passthrough:"partial" help:"The .pipe file, then its job flags. \"pipec run JOB.pipe --help\" lists those."`
+}
+
+func (c *runCommand) Run() error {
+	if len(c.Job) > 1 && c.Job[0] == "--" {
+		c.Job = c.Job[1:] // kong keeps it in a passthrough list
+	}
+	file, args := c.Job[0], c.Job[1:]
+	job, flags, err := c.plan(file, args)
+	if err != nil {
+		return err
+	}
+	cache, err := openCache()
+	if err != nil {
+		return err
+	}
+	executable, err := cache.Executable(job.Program(), func() func() { return announceIfSlow(file, flags.Quiet) })
+	if err != nil {
+		return err
+	}
+	// A job calls itself by its first argument.
+	if err := become(executable, append([]string{filepath.Base(file)}, args...)); err != nil {
+		return fmt.Errorf("cannot start %s: %w", executable, err)
+	}
+	return nil
+}
