@@ -104,11 +104,6 @@ func Saturate(a Int128, shift int) Int128 {
 // result fits.
 func DecimalToInt(a Int128, scale int) (int64, bool) { return DropDigits(a, scale).Int64() }
 
-// DecimalToFloat returns the float nearest to a decimal of up to 18 digits.
-func DecimalToFloat(v int64, scale int) float64 {
-	return Wide(v).Float(scale)
-}
-
 // Float returns the float nearest to a / 10^scale.
 func (a Int128) Float(scale int) float64 {
 	if v, ok := a.Int64(); ok && uint64(v+exactInFloat) <= 2*exactInFloat && scale < len(pow10Float) {
