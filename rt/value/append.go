@@ -151,6 +151,13 @@ func shortDecimal(f float64) (digits int64, scale int, ok bool) {
 	if whole := int64(f); float64(whole) == f {
 		return whole, 0, true
 	}
+	// Amounts of money are common enough to try first.
+	if cents := int64(float64(f*100) + math.Copysign(0.5, f)); float64(cents)/100 == f && math.Abs(f) < 1e13 {
+		if cents%10 == 0 {
+			return cents / 10, 1, true
+		}
+		return cents, 2, true
+	}
 	log2 := int(math.Float64bits(f)>>52&0x7ff) - 1023
 	scale = 14 - log2*1233>>12 // 1233/4096 is close to log10(2)
 	if math.Abs(f)*pow10Float[scale] >= 1e15 {
