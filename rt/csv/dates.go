@@ -1,0 +1,162 @@
+package csv
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/pipec-dev/pipec/rt/value"
+)
+
+const microsPerDay = 24 * 60 * 60 * 1e6
+
+func (v *values) parseDate(text string) (int64, error) {
+	if v.dateLayout != nil {
+		micros, err := parseLayout(v.dateLayout, text, time.UTC)
+		days := micros / microsPerDay
+		if micros%microsPerDay < 0 {
+			days--
+		}
+		return days, err
+	}
+	if days, ok := value.ParseDate(text); ok {
+		return days, nil
+	}
+	day, clock := cutClock(strings.TrimSpace(text))
+	iso, err := isoDate(day, "date_format", "")
+	if err != nil {
+		return 0, err
+	}
+	if strings.Trim(isoClock(clock), "0:.Z") != "" {
+		return 0, errors.New("it has a time of day, so declare the column a timestamp")
+	}
+	return orNotValue(value.ParseDate(iso))
+}
+
+func (v *values) parseTimestamp(text string) (int64, error) {
+	if v.timestampLayout != nil {
+		return parseLayout(v.timestampLayout, text, v.zone)
+	}
+	if v.Zone == "" {
+		if micros, ok := value.ParseTimestamp(text); ok {
+			return micros, nil
+		}
+	} else if micros, err := value.ParseLocalTimestamp(text, v.zone); err == nil {
+		return micros, nil
+	}
+	day, clock := cutClock(strings.TrimSpace(text))
+	iso, err := isoDate(day, "timestamp_format", " %H:%M:%S")
+	if err != nil {
+		return 0, err
+	}
+	if clock != "" {
+		iso += "T" + isoClock(clock)
+	}
+	if _, ok := value.ParseTimestamp(iso); !ok {
+		return 0, errNotValue
+	}
+	return value.ParseLocalTimestamp(iso, v.zone)
+}
+
+// parseLayout allows padding, unless the format itself asks for it.
+func parseLayout(layout *value.Layout, text string, zone *time.Location) (int64, error) {
+	micros, err := layout.Parse(text, zone)
+	if trimmed := strings.TrimSpace(text); err != nil && trimmed != text {
+		return layout.Parse(trimmed, zone)
+	}
+	return micros, err
+}
+
+// cutClock splits text before its time of day, if it has one.
+func cutClock(text string) (day, clock string) {
+	colon := strings.IndexByte(text, ':')
+	if colon < 0 {
+		return text, ""
+	}
+	hour := len(strings.TrimRight(text[:colon], digits))
+	return strings.TrimRight(text[:hour], "T ,"), text[hour:]
+}
+
+// isoClock respells a time such as 1:05 PM as 13:05:00. An offset stays.
+func isoClock(clock string) string {
+	hourText, rest, _ := strings.Cut(clock, ":")
+	hour, err := strconv.Atoi(hourText)
+	if err != nil {
+		return clock
+	}
+	end := len(rest) - len(strings.TrimLeft(rest, digits+":."))
+	rest, suffix := rest[:end], strings.ToUpper(strings.TrimSpace(rest[end:]))
+	if !strings.Contains(rest, ":") {
+		rest += ":00"
+	}
+	switch {
+	case suffix == "AM" && hour <= 12:
+		hour, suffix = hour%12, ""
+	case suffix == "PM" && hour <= 12:
+		hour, suffix = hour%12+12, ""
+	case suffix == "UTC" || suffix == "GMT":
+		suffix = "Z"
+	}
+	return fmt.Sprintf("%02d:%s%s", hour, rest, suffix)
+}
+
+// isoDate respells a day as 2024-01-31 if it has only one reading. Its errors
+// suggest formats, ending in clock, for the option.
+func isoDate(text, option, clock string) (string, error) {
+	const longest = len("30 September, 2024") + 4
+	if len(text) > longest {
+		return "", errNotValue
+	}
+	parts := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune("-/., ", r) })
+	if isDigits(text, 8, 8) && (text[:2] == "19" || text[:2] == "20") && text[4:6] <= "12" {
+		// With the year last, it would be before 1300.
+		parts = []string{text[:4], text[4:6], text[6:]}
+	}
+	if len(parts) != 3 || text[0] == '-' {
+		return "", fmt.Errorf("if it is one in another format, add %s", option)
+	}
+	var year, month, day string
+	switch first, second := monthNumber(parts[0]), monthNumber(parts[1]); {
+	case isDigits(parts[0], 4, 4):
+		year, month, day = parts[0], second, parts[2]
+	case !isDigits(parts[2], 4, 4):
+		return "", fmt.Errorf("without a four-digit year it needs a %s", option)
+	case first != parts[0]:
+		year, month, day = parts[2], first, parts[1]
+	case second != parts[1]:
+		year, month, day = parts[2], second, parts[0]
+	default:
+		year, month, day = parts[2], twoDigits(first), twoDigits(second)
+		if month > "12" {
+			month, day = day, month
+		} else if day <= "12" && day != month {
+			mark := text[strings.Index(text, first)+len(first):][:1]
+			return "", fmt.Errorf("day and month could be either way round: add %s: %q or %q", option,
+				"%d"+mark+"%m"+mark+"%Y"+clock, "%m"+mark+"%d"+mark+"%Y"+clock)
+		}
+	}
+	if !isDigits(month, 1, 2) || !isDigits(day, 1, 2) {
+		return "", errNotValue
+	}
+	return year + "-" + twoDigits(month) + "-" + twoDigits(day), nil
+}
+
+func twoDigits(text string) string {
+	if len(text) == 1 {
+		return "0" + text
+	}
+	return text
+}
+
+// monthNumber replaces the English name of a month, or three or more of its
+// first letters, with its number.
+func monthNumber(text string) string {
+	for month := time.January; month <= time.December && len(text) >= 3; month++ {
+		if name := month.String(); len(text) <= len(name) && strings.EqualFold(text, name[:len(text)]) {
+			return strconv.Itoa(int(month))
+		}
+	}
+	return text
+}

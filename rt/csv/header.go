@@ -1,0 +1,217 @@
+package csv
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pipec-dev/pipec/rt"
+)
+
+// The header must start and end within these bounds.
+const (
+	headerLines = 100
+	headerBytes = 1 << 20
+)
+
+const usualSeparators = ",;\t|"
+
+// errNeedMore means that the answer lies beyond the text at hand.
+var errNeedMore = errors.New("need more text")
+
+// search looks for a file's dialect in its first bytes.
+type search struct {
+	*Source
+	path      string
+	text      []byte
+	firstLine int64
+	// complete is set if no more text will come.
+	complete bool
+}
+
+// findDialect reads a file's dialect, and drops what precedes its rows from h.
+func (s *Source) findDialect(h *head, path string) (*dialect, error) {
+	for skipped := 0; skipped < s.options.Skip && (!h.eof || len(h.text) > 0); skipped++ {
+		if err := h.skipLine(); err != nil {
+			return nil, err
+		}
+	}
+	find, limit := (*search).byHeader, headerBytes
+	if s.options.NoHeader {
+		find, limit = (*search).byPosition, s.settings.maxRecord+headerBytes
+	}
+	for {
+		look := search{s, path, h.text[:min(len(h.text), limit)], h.line, h.eof || len(h.text) > limit}
+		if h.eof && len(h.text) > 0 && len(h.text) <= limit {
+			look.text = terminate(slices.Clip(h.text), h.text[len(h.text)-1], "")
+		}
+		d, rowsStart, err := find(&look)
+		if err == nil {
+			rowsStart = min(rowsStart, len(h.text))
+			h.line += d.lines(h.text[:rowsStart])
+			h.drop(rowsStart)
+		}
+		if !errors.Is(err, errNeedMore) {
+			return d, err
+		}
+		if err := h.more(); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// newDialect returns the dialect of a file whose first record is r and whose
+// declared columns are at indexes, or in order if that is nil.
+func (s *search) newDialect(separator byte, r record, indexes []int) *dialect {
+	d := &dialect{path: s.path, columns: s.columns, separator: separator, width: r.fields, lineEnd: "\n", maxRecord: s.settings.maxRecord}
+	// A doubly converted file ends its lines with CR CR LF.
+	if r.finished() && !bytes.HasPrefix(s.text[r.end:], []byte("\r\r\n")) {
+		d.lineEnd = string(s.text[r.end:r.next])
+	}
+	d.places = make([]Place, len(s.columns))
+	for i, c := range s.columns {
+		if d.places[i] = (Place{i, c.isText()}); indexes != nil {
+			d.places[i].index = indexes[i]
+		}
+		d.dropsEmpty = d.dropsEmpty || !c.Nullable && !c.isText()
+	}
+	return d
+}
+
+// noRows is the result for a file with nothing but white space in it.
+func (s *search) noRows() (*dialect, int, error) {
+	return s.newDialect(s.options.separator(), record{fields: max(len(s.columns), 1)}, nil), len(s.text), nil
+}
+
+func (s *search) errorAt(offset int, format string, args ...any) error {
+	before := s.text[:offset]
+	lines := max(bytes.Count(before, []byte("\n")), bytes.Count(before, []byte("\r")))
+	return &rt.DataError{Path: s.path, Line: s.firstLine + int64(lines), Reason: fmt.Sprintf(format, args...)}
+}
+
+// byPosition takes the width of a file without a header from its first row.
+func (s *search) byPosition() (*dialect, int, error) {
+	separator := s.options.separator()
+	for start := 0; ; {
+		_, r := splitRecord(s.text, start, separator, nil, 0)
+		switch {
+		case !r.finished() && !s.complete:
+			return nil, 0, errNeedMore
+		case !r.finished():
+			// The reader finds the blank rows or the unfinished record.
+			d, _, err := s.noRows()
+			return d, 0, err
+		case r.fields == 1 && len(bytes.Trim(s.text[start:r.end], " \t")) == 0 && (len(s.columns) > 1 || r.end == start):
+			start = r.next
+		case r.fields < len(s.columns):
+			return nil, 0, s.errorAt(start, "%d columns are declared but the row has %s separated by %q (sep sets the separator): %s",
+				len(s.columns), countFields(r.fields), string(separator), excerpt(view(s.text[start:r.end])))
+		default:
+			return s.newDialect(separator, r, nil), 0, nil
+		}
+	}
+}
+
+// byHeader finds the first line that holds every declared name.
+func (s *search) byHeader() (*dialect, int, error) {
+	separators := s.options.Separator
+	if separators == "" {
+		separators = usualSeparators
+	}
+	var skipped []int // where each line starts
+	var nearest *reading
+	for start := 0; len(skipped) < headerLines; {
+		var whole []*reading
+		for _, separator := range []byte(separators) {
+			cells, r := splitCells(s.text, start, separator)
+			if !r.finished() && !s.complete {
+				return nil, 0, errNeedMore
+			}
+			if !r.finished() || r.misquoted > 0 {
+				continue
+			}
+			line := matchNames(s.columns, cells, separator, r)
+			if line.found == len(s.columns) {
+				whole = append(whole, line)
+			}
+			if line.nearerThan(nearest) {
+				nearest = line
+			}
+		}
+		if len(whole) > 0 {
+			return s.accept(whole, skipped)
+		}
+		end := bytes.IndexAny(s.text[start:], "\r\n")
+		if end < 0 {
+			break
+		}
+		skipped = append(skipped, start)
+		if start = (record{}).endAt(s.text, start+end).next; start == 0 {
+			break
+		}
+	}
+	if s.complete && len(s.text) < headerBytes && len(bytes.TrimSpace(s.text)) == 0 {
+		return s.noRows()
+	}
+	return nil, 0, s.noHeader(nearest)
+}
+
+// accept takes the one reading of the header, unless that could lose a row.
+func (s *search) accept(readings []*reading, skipped []int) (*dialect, int, error) {
+	if slices.ContainsFunc(readings, (*reading).isExact) {
+		readings = slices.DeleteFunc(readings, func(r *reading) bool { return !r.isExact() })
+	}
+	header := readings[0]
+	for _, other := range readings[1:] {
+		if other.fields > 1 || header.fields > 1 {
+			return nil, 0, s.errorAt(header.start, "the header has the declared columns under both %q and %q; choose with sep",
+				string(header.separator), string(other.separator))
+		}
+	}
+	if header.conflict != "" {
+		return nil, 0, s.errorAt(header.start, "%s", header.conflict)
+	}
+	d := s.newDialect(header.separator, header.record, header.indexes)
+	for _, start := range skipped {
+		if s.readsAsData(d, start) {
+			return nil, 0, s.errorAt(start, "this line is above the header but reads as a row; if it is not one, add skip: %d",
+				s.options.Skip+len(skipped))
+		}
+	}
+	return d, header.next, nil
+}
+
+func (s *search) readsAsData(d *dialect, start int) bool {
+	cells, r := splitCells(s.text, start, d.separator)
+	if !r.finished() || r.fields != d.width {
+		return false
+	}
+	raw := s.text[start:r.end]
+	if excelHint := "sep=" + string(d.separator); string(raw) == excelHint || onlyEmptyFields(raw, d.separator) {
+		return false
+	}
+	parser := newValues(s.settings)
+	for i, column := range s.columns {
+		text := strings.TrimSpace(cells[d.places[i].index])
+		isNull := column.Nullable && (text == "" || text == s.options.Null)
+		if !isNull && parser.check(column, text) != nil {
+			return false
+		}
+	}
+	return true
+}
+
+// splitCells returns the text of each field of a record.
+func splitCells(text []byte, start int, separator byte) ([]string, record) {
+	ends, r := splitRecord(text, start, separator, make([]uint32, 0, 32), len(text))
+	cells := make([]string, len(ends)-1)
+	for i := range cells {
+		cells[i] = view(text[ends[i]+1 : ends[i+1]])
+		if cell := cells[i]; r.misquoted == 0 && strings.HasPrefix(cell, `"`) {
+			cells[i] = strings.ReplaceAll(cell[1:len(cell)-1], `""`, `"`)
+		}
+	}
+	return cells, r
+}

@@ -1,0 +1,143 @@
+package csv
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/pipec-dev/pipec/rt"
+	"github.com/pipec-dev/pipec/rt/source/files"
+	"github.com/pipec-dev/pipec/rt/vfs"
+)
+
+// input is an open file, positioned at its first row.
+type input struct {
+	*dialect
+	files.File
+	handle *vfs.File // nil for standard input
+	// stream is set if the text must be read in order: it comes from a pipe, or
+	// through a decoder. Otherwise the rows are at [offset, end) in handle.
+	stream      io.Reader
+	offset, end int64
+	firstLine   int64
+	unitSize    int // bytes in the file for each decoded character, or 0
+}
+
+var compressions = [...]struct{ magic, name string }{
+	{"\x1f\x8b", "gzip"}, {"\x28\xb5\x2f\xfd", "zstd"}, {"\xfd7zXZ\x00", "xz"}, {"PK\x03\x04", "zip, as an .xlsx workbook is"},
+}
+
+var byteOrderMarks = [...]string{byteOrderMark, "\xff\xfe", "\xfe\xff"}
+
+// fileMagics lists the first bytes that a reader does not take as text.
+func fileMagics() []string {
+	magics := slices.Clone(byteOrderMarks[:])
+	for _, compression := range compressions {
+		magics = append(magics, compression.magic)
+	}
+	return magics
+}
+
+func (s *Source) openInput(ctx context.Context, f files.File, memory *ledger) (*input, error) {
+	in := &input{File: f, end: f.Size}
+	h, name := &head{from: s.env.Stdin, line: 1, memory: memory}, "<stdin>"
+	if f.Path != files.Stdin {
+		var err error
+		if in.handle, err = files.Open(ctx, s.env.Files, f); err != nil {
+			return nil, err
+		}
+		h.from, name = in.handle, f.Path
+	}
+	if f.Stream() {
+		h.from = files.Interruptible(ctx, h.from)
+	}
+	defer h.release()
+	err := in.decode(h, s.settings.charset, name)
+	if err == nil {
+		in.dialect, err = s.findDialect(h, name)
+	}
+	if err != nil {
+		_ = in.close() // the first error is the one to report
+		return nil, err
+	}
+	in.offset, in.firstLine, in.decoded = h.offset, h.line, in.unitSize > 0
+	// Files that the system makes up as they are read claim to be empty.
+	if f.Stream() || f.Size == 0 || in.unitSize > 0 {
+		in.stream = h.rest()
+	}
+	return in, nil
+}
+
+// decode makes h read UTF-8, from after any byte-order mark.
+func (in *input) decode(h *head, declared charset, name string) error {
+	for _, compression := range compressions {
+		if found, err := h.startsWith(compression.magic); err != nil {
+			return err
+		} else if found {
+			return &rt.DataError{Path: name, Reason: fmt.Sprintf("the input is compressed (%s), which is not supported; unpack it first", compression.name)}
+		}
+	}
+	encoding := declared.encoding
+	for _, mark := range byteOrderMarks {
+		found, err := h.startsWith(mark)
+		switch {
+		case err != nil:
+			return err
+		case found && mark == byteOrderMark:
+			h.drop(len(mark))
+			return nil
+		case found:
+			encoding = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
+		}
+	}
+	if encoding != nil {
+		in.unitSize = 2
+		if _, oneByte := encoding.(*charmap.Charmap); oneByte {
+			in.unitSize = 1
+		}
+		h.from, h.text, h.eof = transform.NewReader(h.rest(), encoding.NewDecoder()), nil, false
+	}
+	return nil
+}
+
+// readAt fills p, which has a spare byte, from the file.
+func (in *input) readAt(p []byte, offset int64) error {
+	want := len(p)
+	if offset+int64(want) == in.Size {
+		p = p[:want+1] // finds a file that has grown
+	}
+	n, err := in.handle.ReadAt(p, offset)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return err
+	}
+	if n != want {
+		return in.changed()
+	}
+	return nil
+}
+
+func (in *input) changed() error {
+	return &rt.DataError{Path: in.path, Reason: "the file changed size while it was being read"}
+}
+
+// read takes the stream's next bytes: from a pipe, those that have arrived.
+func (in *input) read(p []byte) (n int, last bool, err error) {
+	atLeast := len(p)
+	if in.Stream() {
+		atLeast = 1
+	}
+	return readAtLeast(in.stream, p, atLeast)
+}
+
+func (in *input) close() error {
+	if in.handle == nil {
+		return nil
+	}
+	return in.handle.Close()
+}

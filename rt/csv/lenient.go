@@ -1,0 +1,156 @@
+package csv
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/pipec-dev/pipec/rt/value"
+)
+
+// errNotValue is a failure with nothing to add to "is not an int".
+var errNotValue = errors.New("not a value")
+
+// values parses text in any spelling that the options and common use allow.
+type values struct {
+	*settings
+	pointByte   byte
+	isoDateSize int // -1 if dates have another format
+}
+
+func newValues(s *settings) values {
+	v := values{settings: s, pointByte: s.point()[0], isoDateSize: len(time.DateOnly)}
+	if s.dateLayout != nil {
+		v.isoDateSize = -1
+	}
+	return v
+}
+
+func orNotValue[T any](v T, ok bool) (T, error) {
+	if !ok {
+		return v, errNotValue
+	}
+	return v, nil
+}
+
+func (v *values) parseInt(text string) (int64, error) {
+	plain, err := v.plainNumber(text)
+	if err != nil {
+		return 0, err
+	}
+	whole, fraction, _ := strings.Cut(plain, ".")
+	if v.DecimalMark == "" && v.ThousandsMark == "" && looksGrouped(whole, fraction) {
+		return 0, errors.New(`if the point groups thousands, add thousands: "."; if not, add decimal: "."`)
+	}
+	if strings.Trim(fraction, "0") != "" {
+		return 0, errNotValue
+	}
+	return orNotValue(value.ParseInt(whole))
+}
+
+func (v *values) parseFloat(text string) (float64, error) {
+	if v.pointByte == '.' {
+		if f, ok := value.ParseFloat(text); ok {
+			return f, nil
+		}
+	}
+	plain, err := v.plainNumber(text)
+	if err != nil {
+		return 0, err
+	}
+	return orNotValue(value.ParseFloat(plain))
+}
+
+func (v *values) parseDecimal(text string, precision, scale int) (value.Int128, error) {
+	plain, err := v.plainNumber(text)
+	if err != nil {
+		return value.Int128{}, err
+	}
+	return orNotValue(value.ParseDecimal(plain, precision, scale))
+}
+
+func parseBool(text string) (bool, bool) {
+	switch strings.ToLower(strings.TrimSpace(text)) {
+	case "true", "t", "yes", "y", "on", "1":
+		return true, true
+	case "false", "f", "no", "n", "off", "0":
+		return false, true
+	}
+	return false, false
+}
+
+// check reports why text, without its quotes, is not a value of the column.
+func (v *values) check(column Column, text string) (err error) {
+	switch column.kind() {
+	case "int":
+		_, err = v.parseInt(text)
+	case "float":
+		_, err = v.parseFloat(text)
+	case "decimal":
+		var precision, scale int
+		if _, err = fmt.Sscanf(column.Type, "decimal(%d,%d)", &precision, &scale); err == nil {
+			_, err = v.parseDecimal(text, precision, scale)
+		}
+	case "bool":
+		_, err = orNotValue(parseBool(text))
+	case "date":
+		_, err = v.parseDate(text)
+	case "timestamp":
+		_, err = v.parseTimestamp(text)
+	case "bytes":
+		if _, err = decodeBase64(nil, []byte(text)); err != nil {
+			err = errors.New("bytes are written in base64")
+		}
+	}
+	return err
+}
+
+// explain says why text is not a value of the column, and what would help.
+func (v *values) explain(column Column, text string) string {
+	name := strings.TrimSuffix(column.Type, "?")
+	what := "a " + name
+	switch name {
+	case "int":
+		what = "an int"
+	case "bytes":
+		what = name
+	}
+	reason := excerpt(text) + " is not " + what
+	switch trimmed := strings.TrimSpace(text); {
+	case !column.Nullable && (trimmed == "" || trimmed == v.Null):
+		return fmt.Sprintf("%s; declare the column %s? to read it as null", reason, name)
+	case v.Null == "" && isCommonNull(trimmed):
+		reason = fmt.Sprintf("%s; if it means null, add null: %q", reason, trimmed)
+		if !column.Nullable {
+			reason += " and declare the column " + name + "?"
+		}
+		return reason
+	}
+	if err := v.check(column, text); err != nil && !errors.Is(err, errNotValue) {
+		return reason + "; " + err.Error()
+	}
+	return reason
+}
+
+func isCommonNull(text string) bool {
+	switch strings.ToLower(text) {
+	case "null", `\n`, "na", "n/a", "#n/a", "nan", "none", "nil", "-":
+		return true
+	}
+	return false
+}
+
+// excerpt quotes the start of text for a message.
+func excerpt(text string) string {
+	const limit = 100
+	if len(text) <= limit {
+		return fmt.Sprintf("%q", text)
+	}
+	end := limit
+	for end > limit-utf8.UTFMax && !utf8.RuneStart(text[end]) {
+		end--
+	}
+	return fmt.Sprintf("%q...", text[:end])
+}

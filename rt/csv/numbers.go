@@ -1,0 +1,100 @@
+package csv
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+)
+
+const (
+	digits     = "0123456789"
+	groupMarks = ",. '_\u00a0\u202f\u2009\u2019"
+)
+
+var (
+	errCommaAmbiguous = errors.New(`if the comma groups thousands, add thousands: ","; if it is the decimal mark, add decimal: ","`)
+	// A file that groups with points may also hold 1.234, which would be
+	// misread, so its numbers are not taken without the options.
+	errPointsGroup = errors.New(`if points group thousands, add thousands: "." and decimal: ","`)
+)
+
+// plainNumber respells a number with a point and without padding or grouping.
+// Text that is no number at all comes back for its parser to refuse.
+func (v *values) plainNumber(text string) (string, error) {
+	text = strings.TrimSpace(text)
+	sign := ""
+	if first, size := utf8.DecodeRuneInString(text); first == '-' || first == '\u2212' {
+		sign, text = "-", text[size:]
+	} else if first == '+' && len(text) > 1 && text[1] != '-' && text[1] != '+' {
+		text = text[1:]
+	}
+	point := v.point()
+	if v.DecimalMark == "" && v.ThousandsMark != "," && point == "." {
+		before, after, hasComma := strings.Cut(text, ",")
+		switch {
+		case strings.Count(text, ".") > 1 && !hasComma || hasComma && strings.Contains(before, "."):
+			return "", hintIfNumeric(text, errPointsGroup)
+		case !hasComma || strings.ContainsAny(after, ".,"):
+		case v.ThousandsMark == "" && looksGrouped(before, after):
+			return "", errCommaAmbiguous
+		default:
+			point = ","
+		}
+	}
+	whole, fraction, hasPoint := strings.Cut(text, point)
+	whole, err := v.ungroup(whole, hasPoint)
+	if err != nil {
+		return "", err
+	}
+	if hasPoint {
+		return sign + whole + "." + fraction, nil
+	}
+	return sign + whole, nil
+}
+
+func hintIfNumeric(text string, hint error) error {
+	if strings.Trim(text, digits+".,") != "" {
+		return errNotValue
+	}
+	return hint
+}
+
+// looksGrouped reports whether the one mark between two runs of digits could
+// separate thousands.
+func looksGrouped(before, after string) bool {
+	before = strings.TrimPrefix(before, "-")
+	return isDigits(before, 1, 3) && before[0] != '0' && isDigits(after, 3, 3)
+}
+
+func isDigits(text string, atLeast, atMost int) bool {
+	return len(text) >= atLeast && len(text) <= atMost && strings.Trim(text, digits) == ""
+}
+
+// ungroup removes the marks from the part of a number before its point.
+func (v *values) ungroup(whole string, hasPoint bool) (string, error) {
+	at := strings.IndexAny(whole, groupMarks)
+	if at < 0 {
+		return whole, nil
+	}
+	_, size := utf8.DecodeRuneInString(whole[at:])
+	mark := whole[at : at+size]
+	if v.ThousandsMark != "" && mark != v.ThousandsMark && strings.TrimSpace(mark+v.ThousandsMark) != "" {
+		return "", errNotValue
+	}
+	rest, groups := whole[at+size:], strings.Count(whole, mark)
+	for range groups - 1 {
+		var group string
+		// India groups all but the last three digits in pairs.
+		if group, rest, _ = strings.Cut(rest, mark); !isDigits(group, 2, 3) {
+			return "", errNotValue
+		}
+	}
+	if whole[0] == '-' || !looksGrouped(whole[:at], rest) {
+		return "", errNotValue
+	}
+	if v.ThousandsMark == "" && groups == 1 && !hasPoint && (mark == "," || mark == ".") {
+		return "", fmt.Errorf("if %q groups thousands, add thousands: %[1]q", mark)
+	}
+	return strings.ReplaceAll(whole, mark, ""), nil
+}

@@ -1,0 +1,219 @@
+package csv
+
+import (
+	"math"
+	"math/bits"
+	"strings"
+
+	"github.com/pipec-dev/pipec/rt/value"
+)
+
+// Each parser has three tiers. The exported one takes the commonest spellings
+// a word at a time and calls nothing. The next takes quoted and long fields.
+// The last, in lenient.go, applies the options and takes any other spelling.
+
+const (
+	zeros     = 0x3030303030303030
+	maxDigits = 18 // an int64 holds any number of this many
+)
+
+// powers has a power-of-two length so that a masked index needs no check.
+var powers = [32]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18}
+
+func power(n int) uint64 { return powers[n&31] }
+
+// lead moves the first n bytes of a word, 1 to 8, to its end, as digit values.
+func lead(word uint64, n int) uint64 { return (word ^ zeros) << (uint(-8*n) & 63) }
+
+// nonDigits sets the high bit of the first byte above 9, and of none before it.
+func nonDigits(word uint64) uint64 { return (word + 0x7676767676767676 | word) & 0x8080808080808080 }
+
+// countDigits counts the digits that a word of text starts with.
+func countDigits(word uint64) int { return bits.TrailingZeros64(nonDigits(word^zeros)) >> 3 }
+
+// combine turns eight digit values into their number.
+func combine(word uint64) uint64 {
+	word = word * (10<<8 + 1) >> 8 & 0x00ff00ff00ff00ff
+	word = word * (100<<16 + 1) >> 16 & 0x0000ffff0000ffff
+	return word * (10000<<32 + 1) >> 32
+}
+
+// minus is 1 if the field starts with a minus sign, else 0.
+func (f Field) minus() int {
+	if *f.start == '-' {
+		return 1
+	}
+	return 0
+}
+
+func signed(v uint64, minus int) int64 { return int64(v) ^ -int64(minus) + int64(minus) }
+
+// fitsWord reports whether n is between 1 and 8.
+func fitsWord(n int) bool { return uint(n-1) < 8 }
+
+// Int parses a field as an int.
+func (b *Batch) Int(f Field) (int64, bool) {
+	minus := f.minus()
+	if n := f.size - minus; fitsWord(n) {
+		if word := lead(f.word(minus), n); nonDigits(word) == 0 {
+			return signed(combine(word), minus), true
+		}
+	}
+	return b.longInt(f)
+}
+
+func (b *Batch) longInt(f Field) (int64, bool) {
+	if *f.start == '"' && f.size > 2 && f.byteAt(1) != '"' {
+		return b.Int(f.unquoted())
+	}
+	minus := f.minus()
+	if n := f.size - minus; n > 0 && n <= maxDigits {
+		if v, ok := f.digits(minus, f.size); ok {
+			return signed(v, minus), true
+		}
+	}
+	v, err := b.parseInt(f.unquoted().raw())
+	return v, err == nil
+}
+
+// digits parses a run of 1 to maxDigits digits.
+func (f Field) digits(from, to int) (uint64, bool) {
+	n := (to-from-1)&7 + 1
+	word := lead(f.word(from), n)
+	v, bad := combine(word), nonDigits(word)
+	for from += n; from < to; from += 8 {
+		word = f.word(from) ^ zeros
+		v, bad = v*1e8+combine(word), bad|nonDigits(word)
+	}
+	return v, bad == 0
+}
+
+// fixed parses a number of up to maxDigits digits, with or without a fraction,
+// as its digits and how many of them follow the point.
+func (b *Batch) fixed(f Field, minus int) (v uint64, scale int, ok bool) {
+	if n := f.size - minus; n <= 0 || n > maxDigits {
+		return 0, 0, false
+	}
+	point := strings.IndexByte(f.raw(), b.pointByte)
+	if point < 0 {
+		v, ok = f.digits(minus, f.size)
+		return v, 0, ok
+	}
+	if scale = f.size - point - 1; point == minus || scale == 0 {
+		return 0, 0, false
+	}
+	whole, wholeOK := f.digits(minus, point)
+	fraction, fractionOK := f.digits(point+1, f.size)
+	return whole*power(scale) + fraction, scale, wholeOK && fractionOK
+}
+
+// quotient is v / 10^scale. It is correctly rounded for v up to 2^53, since
+// both operands are then exact.
+func quotient(v uint64, scale, minus int) float64 {
+	return math.Float64frombits(math.Float64bits(float64(int64(v))/float64(int64(power(scale)))) | uint64(minus)<<63)
+}
+
+// Float parses a field as a float.
+func (b *Batch) Float(f Field) (float64, bool) {
+	minus := f.minus()
+	word := f.word(minus)
+	if n := countDigits(word); uint(n-1) < 7 { // 15 digits in all stay below 2^53
+		whole, point := combine(lead(word, n)), minus+n
+		if point == f.size {
+			return quotient(whole, 0, minus), true
+		}
+		if scale := f.size - point - 1; fitsWord(scale) && f.byteAt(point) == b.pointByte {
+			if word = lead(f.word(point+1), scale); nonDigits(word) == 0 {
+				return quotient(whole*power(scale)+combine(word), scale, minus), true
+			}
+		}
+	}
+	return b.longFloat(f)
+}
+
+func (b *Batch) longFloat(f Field) (float64, bool) {
+	f = f.unquoted()
+	minus := f.minus()
+	if v, scale, ok := b.fixed(f, minus); ok && v <= 1<<53 {
+		return quotient(v, scale, minus), true
+	}
+	v, err := b.parseFloat(f.raw())
+	return v, err == nil
+}
+
+// Decimal parses a field as a decimal of up to 18 digits, and returns it unscaled.
+func (b *Batch) Decimal(f Field, precision, scale int) (int64, bool) {
+	minus := f.minus()
+	word := f.word(minus)
+	if n, point := countDigits(word), minus+countDigits(word); n > 0 && n+scale <= precision {
+		whole := combine(lead(word, n)) * power(scale)
+		if point == f.size {
+			return signed(whole, minus), true
+		}
+		if given := f.size - point - 1; fitsWord(given) && given <= scale && f.byteAt(point) == b.pointByte {
+			if word = lead(f.word(point+1), given); nonDigits(word) == 0 {
+				return signed(whole+combine(word)*power(scale-given), minus), true
+			}
+		}
+	}
+	wide, ok := b.Wide(f, precision, scale)
+	return int64(wide.Lo), ok
+}
+
+// Wide parses a field as a decimal of any precision, and returns it unscaled.
+func (b *Batch) Wide(f Field, precision, scale int) (value.Int128, bool) {
+	f = f.unquoted()
+	minus := f.minus()
+	if v, given, ok := b.fixed(f, minus); ok && given <= scale {
+		if room := min(precision, maxDigits) - (scale - given); room >= 0 && v < power(room) {
+			return value.Wide(signed(v*power(scale-given), minus)), true
+		}
+	}
+	v, err := b.parseDecimal(f.raw(), precision, scale)
+	return v, err == nil
+}
+
+// Bool parses a field as a bool.
+func (b *Batch) Bool(f Field) (bool, bool) {
+	text := f.unquoted().raw()
+	if text == "true" || text == "false" {
+		return len(text) == len("true"), true
+	}
+	return parseBool(text)
+}
+
+// months gives each month's length, and the days before it in a year that
+// starts in March. February 29 is left to the last tier.
+var months = [16]struct{ days, before uint32 }{
+	1: {31, 306}, {28, 337}, {31, 0}, {30, 31}, {31, 61}, {30, 92},
+	{31, 122}, {31, 153}, {30, 184}, {31, 214}, {30, 245}, {31, 275},
+}
+
+// Date parses a field as a date, in days from 1970-01-01.
+func (b *Batch) Date(f Field) (int64, bool) {
+	const (
+		dashes     = '-'<<56 | '-'<<32
+		dashMask   = 0xff<<56 | 0xff<<32
+		daysTo1970 = 719468 // from March 1 of the year 0
+	)
+	if f = f.unquoted(); f.size == b.isoDateSize {
+		head := f.word(0)
+		word := (head&0xffffffff | head>>8&0xffff00000000 | f.word(2)&0xffff000000000000) ^ zeros
+		pairs := word * (10<<8 + 1) >> 8
+		year := uint32(byte(pairs))*100 + uint32(byte(pairs>>16))
+		month, day := uint32(byte(pairs>>32)), uint32(byte(pairs>>48))-1
+		if head&dashMask == dashes && nonDigits(word) == 0 && year > 0 && month <= 12 && day < months[month].days {
+			year -= (month - 3) >> 31
+			century := year / 100
+			return int64(year*365+year/4-century+century/4+months[month].before+day) - daysTo1970, true
+		}
+	}
+	v, err := b.parseDate(f.raw())
+	return v, err == nil
+}
+
+// Timestamp parses a field as a timestamp, in microseconds from 1970.
+func (b *Batch) Timestamp(f Field) (int64, bool) {
+	v, err := b.parseTimestamp(f.unquoted().raw())
+	return v, err == nil
+}

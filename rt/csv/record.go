@@ -1,0 +1,161 @@
+package csv
+
+import (
+	"bytes"
+	"fmt"
+	"unicode/utf8"
+)
+
+// Each of these texts leaves splitRecord in one of its states. Put before a
+// piece, it stands in for the whole of an unfinished record.
+const (
+	atFieldStart = ""
+	inBareField  = "x"
+	inQuotes     = `"`
+	afterQuote   = `""`
+	afterCR      = "\r"
+
+	longestState = len(afterQuote)
+)
+
+// record is the extent of one record in a text.
+type record struct {
+	start, end int // without the line end
+	next       int // after the line end; 0 if the record is unfinished
+	fields     int
+	misquoted  int    // the first field with text after its closing quote, from 1
+	state      string // of an unfinished record
+}
+
+func (r record) finished() bool { return r.next > 0 }
+
+// splitRecord defines the syntax; the vector path takes only texts on which it
+// agrees. It appends to ends the offset before start and then the end of each
+// of the first keep fields. A malformed record has an end like any other.
+func splitRecord(text []byte, start int, separator byte, ends []uint32, keep int) ([]uint32, record) {
+	r := record{start: start}
+	if keep > 0 {
+		ends = append(ends, uint32(start-1))
+	}
+	for at := start; ; at++ {
+		if at == len(text) {
+			r.state = atFieldStart
+			return ends, r
+		}
+		r.fields++
+		quoted := text[at] == '"'
+		for at < len(text) && text[at] == '"' {
+			closing := bytes.IndexByte(text[at+1:], '"')
+			if closing < 0 {
+				r.state = inQuotes
+				return ends, r
+			}
+			at += closing + 2
+		}
+		bare := at
+		for at < len(text) && text[at] != separator && text[at] != '\n' && text[at] != '\r' {
+			at++
+		}
+		if quoted && at > bare && r.misquoted == 0 {
+			r.misquoted = r.fields
+		}
+		if at == len(text) {
+			if r.state = inBareField; at == bare {
+				r.state = afterQuote
+			}
+			return ends, r
+		}
+		if r.fields <= keep {
+			ends = append(ends, uint32(at))
+		}
+		if text[at] != separator {
+			return ends, r.endAt(text, at)
+		}
+	}
+}
+
+func (r record) endAt(text []byte, at int) record {
+	r.end = at
+	switch {
+	case text[at] == '\r' && at+1 == len(text):
+		r.state = afterCR
+	case text[at] == '\r' && text[at+1] == '\n':
+		r.next = at + 2
+	default:
+		r.next = at + 1
+	}
+	return r
+}
+
+// dialect is how one file is laid out.
+type dialect struct {
+	path      string
+	columns   []Column
+	places    []Place // of the declared columns
+	separator byte
+	width     int    // fields in a record
+	lineEnd   string // of the first record
+	maxRecord int
+	decoded   bool // so offsets in the text are not offsets in the file
+	// dropsEmpty is set if a row of empty fields cannot be data.
+	dropsEmpty bool
+}
+
+// lineByte is the byte that counts lines.
+func (d *dialect) lineByte() byte { return d.lineEnd[len(d.lineEnd)-1] }
+
+func (d *dialect) lines(text []byte) int64 { return int64(bytes.Count(text, []byte{d.lineByte()})) }
+
+// blank reports whether a record is not a row at all.
+func (d *dialect) blank(text []byte, r record) bool {
+	raw := text[r.start:r.end]
+	switch {
+	case d.width == 1 || len(raw) > d.maxRecord:
+		return false
+	case r.fields != d.width:
+		return onlyEmptyFields(bytes.Trim(raw, " \t"), d.separator)
+	}
+	return d.dropsEmpty && onlyEmptyFields(raw, d.separator)
+}
+
+func onlyEmptyFields(raw []byte, separator byte) bool {
+	for {
+		if raw = bytes.TrimPrefix(raw, []byte(`""`)); len(raw) == 0 || raw[0] != separator {
+			return len(raw) == 0
+		}
+		raw = raw[1:]
+	}
+}
+
+// fault says what is wrong with a record that is not blank, if anything.
+func (d *dialect) fault(text []byte, r record) string {
+	raw := text[r.start:r.end]
+	switch {
+	case len(raw) > d.maxRecord:
+		return tooLong(d.maxRecord)
+	case !utf8.Valid(raw):
+		return notUTF8(raw)
+	case r.misquoted > 0:
+		return fmt.Sprintf("field %d has text after its closing quote (a quote inside quotes is written twice): %s", r.misquoted, excerpt(view(raw)))
+	case r.fields != d.width:
+		return fmt.Sprintf("expected %s separated by %q but found %d: %s", countFields(d.width), string(d.separator), r.fields, excerpt(view(raw)))
+	}
+	return ""
+}
+
+func countFields(n int) string {
+	if n == 1 {
+		return "1 field"
+	}
+	return fmt.Sprintf("%d fields", n)
+}
+
+func tooLong(limit int) string {
+	return fmt.Sprintf("the record is longer than %d bytes; look for a quote that is never closed, or raise max_record", limit)
+}
+
+func notUTF8(raw []byte) string {
+	return fmt.Sprintf(`the text is not UTF-8; add its encoding, such as encoding: "windows-1252": %s`, excerpt(view(raw)))
+}
+
+func unclosed(raw []byte) string { return "a quote is never closed: " + excerpt(view(raw)) }

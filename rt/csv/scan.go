@@ -1,0 +1,100 @@
+package csv
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+
+	"github.com/pipec-dev/pipec/rt/source"
+	"github.com/pipec-dev/pipec/rt/source/files"
+)
+
+// fileScan is what the readers of a source share.
+//
+// Whether a newline ends a record depends on every quote before it, yet pieces
+// are cut at fixed offsets and scanned in parallel. Each reader guesses where
+// its first record starts and scans from there. Then, in its turn, it takes the
+// unfinished record that the piece before it left, checks that this ends just
+// where it guessed, and leaves its own. Only that step is serial.
+type fileScan struct {
+	*Source
+	ctx    context.Context
+	cancel context.CancelFunc
+	split  *source.Split // or nil
+	memory ledger
+
+	taking  sync.Mutex
+	taken   int
+	waiting []files.File
+	current *input // or nil between files
+
+	turn  turn
+	carry carry // belongs to the reader whose turn it is
+}
+
+// carry is what a piece leaves to the next.
+type carry struct {
+	tail []byte // an unfinished record
+	line int64  // of tail[0]
+	held int    // of tail's capacity, counted in the ledger
+	// state is where a long tail leaves splitRecord, if known is set.
+	state string
+	known bool
+	err   error // replaces every later piece
+}
+
+func (s *Source) newScan(ctx context.Context, inputs []files.File, split *source.Split) *fileScan {
+	scan := &fileScan{Source: s, split: split, waiting: inputs}
+	scan.ctx, scan.cancel = context.WithCancel(ctx)
+	scan.memory.account = s.env.Reserve
+	scan.turn.changed.L = &scan.turn.mu
+	return scan
+}
+
+// NewReader implements source.Scan.
+func (s *fileScan) NewReader() source.Reader[*Batch] {
+	return &reader{scan: s, batch: newBatch(s.settings)}
+}
+
+// Close implements source.Scan.
+func (s *fileScan) Close() error {
+	s.cancel()
+	s.memory.release(int(s.memory.held.Load()))
+	if in := s.current; in != nil {
+		s.current = nil
+		return in.close()
+	}
+	return nil
+}
+
+func (s *fileScan) open(f files.File) (*input, error) {
+	in, err := s.openInput(s.ctx, f, &s.memory)
+	if err != nil || s.split == nil {
+		return in, err
+	}
+	if s.split.Start > in.offset {
+		in.offset, in.firstLine = s.split.Start, s.split.Line
+	}
+	in.end = s.split.End
+	return in, nil
+}
+
+// ledger remembers what a scan has reserved, so that Close can give it back.
+type ledger struct {
+	account func(bytes int) error
+	held    atomic.Int64
+}
+
+func (l *ledger) reserve(bytes int) error {
+	err := l.account(bytes)
+	if err == nil {
+		l.held.Add(int64(bytes))
+	}
+	return err
+}
+
+func (l *ledger) release(bytes int) {
+	if bytes > 0 {
+		_ = l.reserve(-bytes) // giving back cannot fail
+	}
+}

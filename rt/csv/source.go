@@ -1,0 +1,90 @@
+package csv
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pipec-dev/pipec/rt/source"
+	"github.com/pipec-dev/pipec/rt/source/files"
+)
+
+// A piece and its table stay in a core's L2 cache.
+const defaultPieceSize = 256 << 10
+
+// Column is a declared column.
+type Column struct {
+	Name     string
+	Header   string // what the file calls it; empty for Name
+	Type     string // as a .pipe file spells it, such as "decimal(12, 2)"
+	Nullable bool
+}
+
+func (c Column) header() string { return cmp.Or(c.Header, c.Name) }
+
+// kind is the type without its size or nullability.
+func (c Column) kind() string {
+	kind, _, _ := strings.Cut(strings.TrimSuffix(c.Type, "?"), "(")
+	return kind
+}
+
+func (c Column) isText() bool { return c.kind() == "string" || c.kind() == "bytes" }
+
+// Source is a csv source.
+type Source struct {
+	path      string
+	options   Options
+	columns   []Column
+	pieceSize int
+
+	// Resolve sets these.
+	settings *settings
+	env      source.Env
+	files    []files.File
+}
+
+var _ source.Source[*Batch] = (*Source)(nil)
+
+var errUnresolved = errors.New("csv: the source has not been resolved")
+
+// NewSource returns the source for a file, a glob, a folder or "-". The columns
+// are all that are declared, whether or not the job uses them.
+func NewSource(path string, o Options, columns []Column) *Source {
+	return &Source{path: path, options: o, columns: columns, pieceSize: defaultPieceSize}
+}
+
+// Resolve implements source.Source.
+func (s *Source) Resolve(env source.Env) (extent source.Extent, err error) {
+	if s.settings, err = s.options.compile(); err != nil {
+		return extent, err
+	}
+	if s.path == files.Stdin && env.Stdin == nil {
+		return extent, errors.New("this run has no standard input")
+	}
+	if s.files, err = files.Expand(s.path); err != nil {
+		return extent, err
+	}
+	if env.Reserve == nil {
+		env.Reserve = func(int) error { return nil }
+	}
+	s.env = env
+	return files.Extent(s.files), nil
+}
+
+// Open implements source.Source.
+func (s *Source) Open(ctx context.Context, split *source.Split) (source.Scan[*Batch], error) {
+	if s.files == nil {
+		return nil, errUnresolved
+	}
+	if split == nil {
+		return s.newScan(ctx, s.files, nil), nil
+	}
+	i := slices.IndexFunc(s.files, func(f files.File) bool { return f.Path == split.Path })
+	if i < 0 || split.Start < 0 || split.Start > split.End || split.End > s.files[i].Size {
+		return nil, fmt.Errorf("%s: bytes %d to %d are no longer part of %s", split.Path, split.Start, split.End, s.path)
+	}
+	return s.newScan(ctx, s.files[i:i+1], split), nil
+}

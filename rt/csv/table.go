@@ -1,0 +1,163 @@
+package csv
+
+import (
+	"slices"
+	"unicode/utf8"
+
+	"github.com/pipec-dev/pipec/rt/csv/internal/scan"
+)
+
+// table locates the fields of the whole records in text[start:end].
+//
+// Field c of row r lies between the offsets ends[r*stride+c] and the next one.
+// Where a lone LF ends each row, it also comes before the next, and stride is
+// the number of fields. Otherwise each row has one more entry: with CRLF, that
+// is simply how the scanner lists them.
+type table struct {
+	ends         []uint32
+	stride, rows int
+	start, end   int
+	lineCount    int64
+	// problem says what is wrong with the record malformed, which is at end.
+	problem   string
+	malformed record
+
+	store []uint32 // room for one row, then ends
+}
+
+// maxVectorText bounds the scanner's room for offsets, at four bytes a byte.
+const maxVectorText = defaultPieceSize + defaultPieceSize/tailShare + padding
+
+// build fills the table from text[start:], up to the first record that is
+// unfinished or malformed.
+func (t *table) build(text []byte, start int, d *dialect) {
+	*t = table{start: start, store: t.store}
+	if len(text)-start > maxVectorText || !t.buildRegular(text, d) {
+		t.buildByRecord(text, d)
+	}
+}
+
+// buildRegular succeeds if every record is a good row, with the same line end
+// and no stray quote.
+func (t *table) buildRegular(text []byte, d *dialect) bool {
+	front := d.width + 1
+	if overhead := front + 1 + 2*scan.Block; cap(t.store) < overhead+len(text)-t.start {
+		t.store = make([]uint32, overhead+min(cap(text), maxVectorText))
+	}
+	ends := t.store[front:cap(t.store)]
+	ends[0] = uint32(t.start - 1)
+	found := scan.Delimiters(text, t.start, d.separator, ends[1:])
+	if found.Irregular {
+		return false
+	}
+	if last := len(text) - 1; found.Count > 0 && int(ends[found.Count]) == last && text[last] == '\r' {
+		found.Count-- // its LF may follow
+		found.Breaks--
+	}
+	breaksPerRow := 1
+	if found.Count >= d.width && text[ends[d.width]] == '\r' {
+		breaksPerRow = 2
+	}
+	stride := d.width - 1 + breaksPerRow
+	rows := found.Count / stride
+	ends = ends[:rows*stride+1]
+	if found.Breaks != rows*breaksPerRow || !d.regularRows(text, ends, stride) {
+		return false
+	}
+	end := int(ends[rows*stride] + 1)
+	if found.NonASCII && !utf8.Valid(text[t.start:end]) {
+		return false
+	}
+	t.ends, t.stride, t.rows, t.end, t.lineCount = ends, stride, rows, end, int64(rows)
+	if found.QuotedBreak || d.lineByte() != '\n' {
+		t.lineCount = d.lines(text[t.start:end])
+	}
+	return true
+}
+
+// regularRows checks that each row ends where it should. As the caller has
+// counted the line breaks, every other delimiter is then a separator.
+func (d *dialect) regularRows(text []byte, ends []uint32, stride int) bool {
+	crlf := stride > d.width
+	shortest := 0 // of the rows that need no closer look
+	if d.dropsEmpty {
+		shortest = len(`"",`)*d.width + len("\r\n")
+	}
+	usualSizes := uint32(max(d.maxRecord-shortest, 0))
+	previous := ends[0]
+	for i := stride; i < len(ends); i += stride {
+		lf := ends[i]
+		if text[lf] != '\n' || crlf && (lf == 0 || text[lf-1] != '\r') {
+			return false
+		}
+		if lf-previous-uint32(shortest) >= usualSizes && !d.oddSizeIsRow(text, ends[i-stride:]) {
+			return false
+		}
+		previous = lf
+	}
+	return true
+}
+
+func (d *dialect) oddSizeIsRow(text []byte, row []uint32) bool {
+	r := record{start: int(row[0] + 1), end: int(row[d.width]), fields: d.width}
+	return r.start <= r.end && r.end-r.start <= d.maxRecord && !d.blank(text, r)
+}
+
+func (t *table) buildByRecord(text []byte, d *dialect) {
+	front := d.width + 1
+	t.store = slices.Grow(t.store[:0], front)[:front]
+	t.stride, t.end = d.width+1, t.start
+	for {
+		more, r := splitRecord(text, t.end, d.separator, t.store, d.width)
+		if !r.finished() {
+			break
+		}
+		if !d.blank(text, r) {
+			if t.problem = d.fault(text, r); t.problem != "" {
+				t.malformed = r
+				break
+			}
+			t.store = more
+			t.rows++
+		}
+		t.end = r.next
+	}
+	t.ends, t.lineCount = t.store[front:], d.lines(text[t.start:t.end])
+}
+
+// extendBack adds text[start:t.start] as the first row. It reports false if
+// that is anything but one good row that fits the table's stride.
+func (t *table) extendBack(text []byte, start int, d *dialect) bool {
+	front := d.width + 1
+	row, r := splitRecord(text, start, d.separator, t.store[:0], d.width)
+	if r.next != t.start || d.blank(text, r) || d.fault(text, r) != "" || t.stride == d.width && r.end != r.next-1 {
+		return false
+	}
+	copy(t.store[front-t.stride:front], row)
+	t.ends = t.store[front-t.stride : front+len(t.ends)]
+	t.start = start
+	t.rows++
+	t.lineCount += d.lines(text[start:r.next])
+	return true
+}
+
+// guess builds the table from the first record that seems to start after
+// text[from], whose state only the text before it can tell. A wrong state soon
+// shows as a malformed record. It overwrites the bytes just before from.
+func (t *table) guess(text []byte, from int, d *dialect) bool {
+	for _, state := range [...]string{inBareField, inQuotes, atFieldStart} {
+		if r := resume(text, from, state, d.separator); r.finished() {
+			if t.build(text, r.next, d); t.problem == "" {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// resume reads on from text[from] in a record that has reached a state.
+func resume(text []byte, from int, state string, separator byte) record {
+	from -= copy(text[from-len(state):], state)
+	_, r := splitRecord(text, from, separator, nil, 0)
+	return r
+}

@@ -1,0 +1,6 @@
+//go:build !pipec_check
+
+package csv
+
+// checked turns on the bounds checks in unsafe.go.
+const checked = false

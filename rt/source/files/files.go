@@ -1,0 +1,102 @@
+// Package files finds the files that a source's path names.
+package files
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/pipec-dev/pipec/rt/source"
+)
+
+// Stdin is the path of standard input.
+const Stdin = "-"
+
+// File is one input.
+type File struct {
+	Path string
+	Size int64 // or source.UnknownSize
+}
+
+// Stream reports whether the file can be read only once, from its start.
+func (f File) Stream() bool { return f.Size == source.UnknownSize }
+
+// Expand lists, in name order, the files of a path: Stdin, a file, a folder
+// with the folders below it, or a glob. No match is an error.
+func Expand(path string) ([]File, error) {
+	if path == Stdin {
+		return []File{{path, source.UnknownSize}}, nil
+	}
+	roots := []string{path}
+	if _, err := os.Stat(path); err != nil && strings.ContainsAny(path, "*?[") {
+		if roots, err = filepath.Glob(path); err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+		// As in a shell, a wildcard does not match a leading dot.
+		if !strings.HasPrefix(filepath.Base(path), ".") {
+			roots = slices.DeleteFunc(roots, func(root string) bool { return filepath.Base(root)[0] == '.' })
+		}
+	}
+	var found []File
+	for _, root := range roots {
+		var err error
+		if found, err = appendTree(found, root, nil); err != nil {
+			return nil, err
+		}
+	}
+	if len(found) == 0 {
+		return nil, fmt.Errorf("%s: no files match", path)
+	}
+	slices.SortFunc(found, func(a, b File) int { return cmp.Compare(a.Path, b.Path) })
+	return found, nil
+}
+
+// appendTree follows links; above holds the folders that lead to path.
+func appendTree(found []File, path string, above []fs.FileInfo) ([]File, error) {
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, fmt.Errorf("%s: %w", path, fs.ErrNotExist)
+	case err != nil:
+		return nil, err
+	case info.Mode().IsRegular():
+		return append(found, File{path, info.Size()}), nil
+	case !info.IsDir():
+		return append(found, File{path, source.UnknownSize}), nil
+	case slices.ContainsFunc(above, func(folder fs.FileInfo) bool { return os.SameFile(folder, info) }):
+		return nil, fmt.Errorf("%s: links to a folder that holds it", path)
+	}
+	entries, err := os.ReadDir(path)
+	if err != nil {
+		return nil, err
+	}
+	for _, entry := range entries {
+		if first := entry.Name()[0]; first == '.' || first == '_' {
+			continue
+		}
+		if found, err = appendTree(found, filepath.Join(path, entry.Name()), append(above, info)); err != nil {
+			return nil, err
+		}
+	}
+	return found, nil
+}
+
+// Extent sums up files.
+func Extent(all []File) source.Extent {
+	var extent source.Extent
+	for _, f := range all {
+		if f.Path != Stdin {
+			extent.Paths = append(extent.Paths, f.Path)
+		}
+		extent.Bytes += f.Size
+	}
+	if slices.ContainsFunc(all, File.Stream) {
+		extent.Bytes = source.UnknownSize
+	}
+	return extent
+}
