@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -205,7 +206,7 @@ func (s *search) readsAsData(d *dialect, start int) bool {
 
 // splitCells returns the text of each field of a record.
 func splitCells(text []byte, start int, separator byte) ([]string, record) {
-	ends, r := splitRecord(text, start, separator, make([]uint32, 0, 32), len(text))
+	ends, r := splitRecord(text, start, separator, make([]uint32, 0, 32), math.MaxInt)
 	cells := make([]string, len(ends)-1)
 	for i := range cells {
 		cells[i] = view(text[ends[i]+1 : ends[i+1]])
