@@ -14,11 +14,18 @@ type Data interface {
 // Sample is the size of a source's input and some of its rows.
 type Sample struct {
 	Bytes int64 // of all its files
-	// RowBytes is the mean length of a row in them, or 0 if no row was read.
-	RowBytes float64
+	// Rows is the estimated number of rows in them, and RowBytes the mean length
+	// of one. Both are 0 if no row could be read.
+	Rows, RowBytes float64
 	// Len is the number of sampled rows. Neighbours in the input are mostly
 	// neighbours in the sample.
 	Len int
 	// Value returns a field of a sampled row, or nil if its text is bad.
 	Value func(row int, field ir.Field) *ir.Const
 }
+
+type noData struct{}
+
+func (noData) Sample(*ir.Source) *Sample { return nil }
+
+func (noData) Params() map[string]string { return nil }

@@ -1,7 +1,18 @@
-// Package passes turns the checker's plan into the one that is generated.
+// Package passes turns the checker's plan into the one that is generated, and
+// records the reason for each decision on the node that it concerns.
+//
+// Every rewrite keeps two promises. It may spare a row error but never causes
+// one, so nothing that can fail runs on a row that would not reach it as
+// written. And an assertion sees exactly the rows that reach it as written.
 package passes
 
-import "github.com/pipec-dev/pipec/ir"
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pipec-dev/pipec/ir"
+)
 
 // Options steer Run.
 type Options struct {
@@ -13,8 +24,119 @@ type Options struct {
 	After func(pass string, plan *ir.Plan)
 }
 
+type pass struct {
+	name     string
+	run      func(*ir.Plan, Data)
+	required bool
+}
+
+var (
+	simplifyPass    = pass{name: "simplify", run: simplify}
+	pushdownPass    = pass{name: "pushdown", run: pushFilters}
+	tightenPass     = pass{name: "tighten", run: tightenTypes}
+	joinOrderPass   = pass{name: "join-order", run: orderJoins}
+	topKPass        = pass{name: "top-k", run: fuseLimits}
+	sortedInputPass = pass{name: "sorted-input", run: dropRepeatedSorts}
+	strategyPass    = pass{name: "strategy", run: chooseMergeJoins}
+	unusedSortPass  = pass{name: "unused-sort", run: dropUnobservedSorts}
+	prunePass       = pass{name: "prune", run: pruneColumns}
+	positionsPass   = pass{name: "positions", run: keepPositions, required: true}
+	buildSidePass   = pass{name: "build-side", run: chooseBuildSides}
+	defaultsPass    = pass{name: "join-defaults", run: defaultJoins, required: true}
+	estimatesPass   = pass{name: "estimates", run: recordEstimates}
+	splitsPass      = pass{name: "splits", run: planSplits}
+)
+
+// schedule is the order of the passes. Those that tidy up after others appear
+// more than once.
+var schedule = []pass{
+	simplifyPass,
+	pushdownPass,
+	tightenPass,
+	joinOrderPass,
+	topKPass,
+	sortedInputPass,
+	strategyPass,
+	prunePass,
+	unusedSortPass,
+	positionsPass,
+	topKPass,
+	prunePass,
+	simplifyPass,
+	buildSidePass,
+	defaultsPass,
+	estimatesPass,
+	splitsPass,
+}
+
+// constraints say why the schedule is as it is: the first run of before
+// precedes the last run of after.
+var constraints = []struct{ before, after pass }{
+	{simplifyPass, joinOrderPass},     // fewer projections hide fewer joins
+	{pushdownPass, tightenPass},       // it turns outer joins into inner ones
+	{pushdownPass, joinOrderPass},     // it finds keys, and filters decide sizes
+	{joinOrderPass, strategyPass},     // a join with a strategy is not moved
+	{strategyPass, unusedSortPass},    // it needs the sorts that it makes needless
+	{sortedInputPass, unusedSortPass}, // of two equal sorts, keep the first
+	{prunePass, unusedSortPass},       // a distinct left with only keys ignores order
+	{sortedInputPass, positionsPass},  // dropping a sort exposes the order under it
+	{unusedSortPass, positionsPass},   // likewise, it hides that order
+	{positionsPass, topKPass},         // it adds sorts
+	{positionsPass, prunePass},        // which must store no more than they need
+	{prunePass, simplifyPass},         // it adds projections
+	{prunePass, buildSidePass},        // a side weighs what is stored of it
+	{strategyPass, buildSidePass},     // a merge join builds nothing
+	{buildSidePass, defaultsPass},
+}
+
+// The constraints are checked as the package loads, so that no edit to the
+// schedule can break one unnoticed.
+func init() {
+	for _, c := range constraints {
+		first := slices.IndexFunc(schedule, func(p pass) bool { return p.name == c.before.name })
+		if !slices.ContainsFunc(schedule[first+1:], func(p pass) bool { return p.name == c.after.name }) {
+			panic("pass " + c.before.name + " must run before " + c.after.name)
+		}
+	}
+}
+
 // Optional lists the passes that Options.Disable may name.
-func Optional() []string { return nil }
+func Optional() []string {
+	var names []string
+	for _, p := range schedule {
+		if !p.required && !slices.Contains(names, p.name) {
+			names = append(names, p.name)
+		}
+	}
+	return names
+}
 
 // Run optimises the plan in place.
-func Run(plan *ir.Plan, o Options) error { return ir.Verify(plan) }
+func Run(plan *ir.Plan, o Options) error {
+	optional := Optional()
+	for _, name := range o.Disable {
+		if !slices.Contains(optional, name) {
+			return fmt.Errorf("%q is not an optional pass; those are %s", name, strings.Join(optional, ", "))
+		}
+	}
+	data := o.Data
+	if data == nil {
+		data = noData{}
+	}
+	if err := ir.Verify(plan); err != nil {
+		return fmt.Errorf("a bug in pipec: the checked plan is invalid: %w", err)
+	}
+	for _, p := range schedule {
+		if slices.Contains(o.Disable, p.name) {
+			continue
+		}
+		p.run(plan, data)
+		if err := ir.Verify(plan); err != nil {
+			return fmt.Errorf("a bug in pipec: pass %s left an invalid plan: %w", p.name, err)
+		}
+		if o.After != nil {
+			o.After(p.name, plan)
+		}
+	}
+	return nil
+}

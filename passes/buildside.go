@@ -1,0 +1,94 @@
+package passes
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/pipec-dev/pipec/ir"
+)
+
+// chooseBuildSides makes each hash join hold its smaller side in memory, and
+// gives it the weights with which a running job corrects that choice. It leaves
+// a hinted side alone.
+func chooseBuildSides(plan *ir.Plan, data Data) {
+	e := newEstimator(data)
+	for _, n := range plan.Nodes() {
+		join, ok := n.(*ir.Join)
+		if !ok || join.Strategy == ir.MergeStrategy {
+			continue
+		}
+		left, right := e.load(join.Left), e.load(join.Right)
+		if join.Build != "" {
+			join.Pinned = true
+			note(join, "builds the %s side, as its hint says: left is %s, right is %s", join.Build, left, right)
+			continue
+		}
+		built, other := right, left
+		join.Build = ir.RightSide
+		if left.known && (!right.known || left.bytes() < right.bytes()) {
+			join.Build, built, other = ir.LeftSide, left, right
+		}
+		switch {
+		case !built.known:
+			note(join, "builds the right side, %s, since the size of neither is known", built.name)
+		case !other.known:
+			note(join, "builds the %s side, %s, since the size of %s is not known", join.Build, built, other.name)
+		default:
+			note(join, "builds the %s side, the smaller: %s against %s", join.Build, built, other)
+		}
+		if join.Pinned = left.fixedSize() && right.fixedSize(); !join.Pinned {
+			join.LeftWeight, join.RightWeight = left.weight(), right.weight()
+			note(join, "the job swaps the sides if the sizes of its files say so")
+		}
+	}
+}
+
+// load is what a join would store of one side.
+type load struct {
+	profile
+	name     string
+	rowBytes float64
+}
+
+func (e *estimator) load(n ir.Node) load {
+	p := e.profile(n)
+	return load{p, sourceNames(n), p.width(n.Columns())}
+}
+
+func (l load) bytes() float64 { return l.rows * l.rowBytes }
+
+func (l load) fixedSize() bool {
+	return !slices.ContainsFunc(l.origins, func(o origin) bool { return o.source != nil })
+}
+
+func (l load) String() string {
+	if !l.known {
+		return l.name + " (size unknown)"
+	}
+	return fmt.Sprintf("%s (about %s rows, %s)", l.name, ir.FormatRows(l.rows), ir.FormatBytes(l.bytes()))
+}
+
+// leastShare keeps a side that happens to be empty beside today's data from
+// weighing nothing beside tomorrow's.
+const leastShare = 1.0 / 1024
+
+// weight takes the side's rows to be a fixed share of those of its largest
+// origin, whichever that is when the job runs.
+func (l load) weight() ir.Weight {
+	share := 1.0
+	if most := slices.MaxFunc(l.origins, func(a, b origin) int { return cmp.Compare(a.rows, b.rows) }).rows; most > 0 {
+		share = max(l.rows/most, leastShare)
+	}
+	var weight ir.Weight
+	for _, o := range l.origins {
+		factor := share * l.rowBytes * max(o.rows, 1)
+		if o.source != nil {
+			factor = share * l.rowBytes / max(o.rowBytes, 1)
+		}
+		// Rounding keeps the plan, and so the cached binary, as the data grows.
+		weight = append(weight, ir.WeightTerm{Source: o.source, Factor: math.Exp2(math.Round(math.Log2(factor)))})
+	}
+	return weight
+}

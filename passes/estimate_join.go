@@ -1,0 +1,73 @@
+package passes
+
+import (
+	"maps"
+
+	"github.com/pipec-dev/pipec/ir"
+)
+
+// maxRows keeps the product of many cross joins finite.
+const maxRows = 1e30
+
+func (e *estimator) join(n *ir.Join) profile {
+	left, right := e.profile(n.Left), e.profile(n.Right)
+	var keys []keyProfile
+	for _, key := range n.Keys {
+		keys = append(keys, keyProfile{e.column(left, key.Left).values(), e.column(right, key.Right).values()})
+	}
+	pairs := matches(left.rows, right.rows, keys) * guessedShare(n.Cond)
+
+	out := left
+	out.known = left.known && right.known
+	switch n.Kind {
+	case ir.Semi:
+		out.rows = min(pairs, left.rows)
+	case ir.Anti:
+		out.rows = max(left.rows-pairs, left.rows*guessedEqual)
+	default:
+		out.rows, out.sample = pairs, nil
+		if n.Kind.PadsRight() {
+			out.rows += max(left.rows-pairs, 0)
+		}
+		if n.Kind.PadsLeft() {
+			out.rows += max(right.rows-pairs, 0)
+		}
+		out.origins = addOrigins(left.origins, right.origins)
+		out.columns = maps.Clone(left.columns)
+		maps.Copy(out.columns, right.columns)
+	}
+	return out
+}
+
+// keyProfile describes the two values of a join key.
+type keyProfile struct{ left, right valueProfile }
+
+// domain is the number of values from which both sides draw. A small sample
+// cannot count the values of a large table, so where the smaller table's look
+// unique they are taken for its key, and the other's for references to it.
+func (k keyProfile) domain() float64 {
+	small, large := k.left, k.right
+	if large.table < small.table {
+		small, large = large, small
+	}
+	if unique := small.distinct >= 0.9*small.table; unique && !large.sure {
+		return small.table
+	}
+	return max(small.distinct, large.distinct)
+}
+
+// matches estimates the pairs of rows whose keys are equal.
+func matches(leftRows, rightRows float64, keys []keyProfile) float64 {
+	product, kept := 1.0, 1.0
+	var widest, leftTable, rightTable float64
+	for _, key := range keys {
+		product *= key.domain()
+		widest = max(widest, key.domain())
+		leftTable, rightTable = max(leftTable, key.left.table), max(rightTable, key.right.table)
+		// A filter on both sides' key is most likely the same filter.
+		kept *= max(key.left.kept, key.right.kept)
+	}
+	// The parts of a composite key have no more combinations than its table has rows.
+	domain := min(product, max(widest, min(leftTable, rightTable)))
+	return min(leftRows*rightRows/max(domain*kept, 1), maxRows)
+}

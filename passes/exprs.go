@@ -1,0 +1,95 @@
+package passes
+
+import (
+	"slices"
+
+	"github.com/pipec-dev/pipec/ir"
+)
+
+type columnSet map[ir.ColumnID]bool
+
+func setOf(columns []ir.Column) columnSet {
+	s := columnSet{}
+	s.add(columns)
+	return s
+}
+
+func (s columnSet) add(columns []ir.Column) {
+	for _, column := range columns {
+		s[column.ID] = true
+	}
+}
+
+// covers reports whether e reads only columns of the set.
+func (s columnSet) covers(e ir.Expr) bool {
+	return !slices.ContainsFunc(ir.Refs(e), func(c ir.Column) bool { return !s[c.ID] })
+}
+
+// within returns those of the columns that are in the set.
+func (s columnSet) within(columns []ir.Column) []ir.Column {
+	return slices.DeleteFunc(slices.Clone(columns), func(c ir.Column) bool { return !s[c.ID] })
+}
+
+func sameColumns(a, b []ir.Column) bool {
+	return slices.EqualFunc(a, b, func(a, b ir.Column) bool { return a.ID == b.ID })
+}
+
+// definitions gives the value of some columns in terms of others.
+type definitions map[ir.ColumnID]ir.Expr
+
+func definitionsOf(assignments []ir.Assignment) definitions {
+	d := definitions{}
+	for _, a := range assignments {
+		d[a.Column.ID] = a.Value
+	}
+	return d
+}
+
+// inline replaces the defined columns in e by their values.
+func (d definitions) inline(e ir.Expr) ir.Expr {
+	return ir.Rewrite(e, func(part ir.Expr) ir.Expr {
+		if ref, ok := part.(*ir.Ref); ok {
+			return d[ref.Column.ID]
+		}
+		return nil
+	})
+}
+
+// fails reports whether e reads a column whose value can fail.
+func (d definitions) fails(e ir.Expr) bool {
+	return slices.ContainsFunc(ir.Refs(e), func(c ir.Column) bool { return ir.CanFail(d[c.ID]) })
+}
+
+func isRef(e ir.Expr) bool {
+	_, ok := e.(*ir.Ref)
+	return ok
+}
+
+// callOf returns e if it applies one of the operations, else nil.
+func callOf(e ir.Expr, ops ...ir.Op) *ir.Call {
+	if call, ok := e.(*ir.Call); ok && slices.Contains(ops, call.Op) {
+		return call
+	}
+	return nil
+}
+
+// comparison returns e if it only compares its arguments, and so cannot tell
+// apart values that are equal as keys; else nil.
+func comparison(e ir.Expr) *ir.Call {
+	return callOf(e, ir.Eq, ir.Ne, ir.Lt, ir.Le, ir.Gt, ir.Ge, ir.Is, ir.In, ir.IsNull)
+}
+
+// operations counts the calls in e.
+func operations(e ir.Expr) int {
+	count := 0
+	ir.Walk(e, func(part ir.Expr) {
+		if _, ok := part.(*ir.Call); ok {
+			count++
+		}
+	})
+	return count
+}
+
+func containsExpr(exprs []ir.Expr, e ir.Expr) bool {
+	return slices.ContainsFunc(exprs, func(other ir.Expr) bool { return ir.Equal(other, e) })
+}

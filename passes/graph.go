@@ -1,0 +1,115 @@
+package passes
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pipec-dev/pipec/ir"
+)
+
+// readers counts the readings of each node.
+type readers map[ir.Node]int
+
+func countReaders(plan *ir.Plan) readers {
+	r := readers{}
+	for n, uses := range plan.Uses() {
+		r[n] = len(uses)
+	}
+	return r
+}
+
+// shared reports whether changing n for one reader would change it for another.
+func (r readers) shared(n ir.Node) bool { return r[n] > 1 }
+
+// transform offers each node to replace, after its inputs, and gives its
+// readers what replace returns. Roots must be returned as they are.
+func transform(plan *ir.Plan, replace func(ir.Node, readers) ir.Node) {
+	r := countReaders(plan)
+	replaced := map[ir.Node]ir.Node{}
+	for _, n := range plan.Nodes() {
+		for _, input := range n.Inputs() {
+			*input = replaced[*input]
+		}
+		m := replace(n, r)
+		if m != n {
+			r[m] = max(r[m], 1) + r[n] - 1
+		}
+		replaced[n] = m
+	}
+}
+
+// note records a reason, once.
+func note(n ir.Node, format string, args ...any) {
+	info, reason := n.Info(), fmt.Sprintf(format, args...)
+	if !slices.Contains(info.Reasons, reason) {
+		info.Reasons = append(info.Reasons, reason)
+	}
+}
+
+func lineOf(n ir.Node) int { return n.Info().Pos.Line }
+
+// sourceNames names the rows of n for a reason, by the sources under it.
+func sourceNames(n ir.Node) string {
+	var names []string
+	for _, below := range (&ir.Plan{Roots: []ir.Node{n}}).Nodes() {
+		if scan, ok := below.(*ir.Scan); ok {
+			names = append(names, scan.Source.Name)
+		}
+	}
+	return strings.Join(names, "+")
+}
+
+// selecting returns a projection that passes on the given columns of input.
+func selecting(input ir.Node, columns []ir.Column, pos ir.Pos) *ir.Project {
+	p := &ir.Project{NodeInfo: ir.NodeInfo{Pos: pos}, Input: input}
+	for _, column := range columns {
+		p.Assignments = append(p.Assignments, ir.Assignment{Column: column, Value: &ir.Ref{Column: column}})
+	}
+	return p
+}
+
+// computes reports whether the projection does more than choose and name columns.
+func computes(p *ir.Project) bool {
+	return slices.ContainsFunc(p.Assignments, func(a ir.Assignment) bool { return !isRef(a.Value) })
+}
+
+// rebind replaces each column that n reads or hands on by what to gives for it.
+func rebind(n ir.Node, to func(ir.Column) ir.Column) {
+	for _, e := range ir.Exprs(n) {
+		*e = ir.Rewrite(*e, func(part ir.Expr) ir.Expr {
+			if ref, ok := part.(*ir.Ref); ok && to(ref.Column) != ref.Column {
+				return &ir.Ref{Column: to(ref.Column)}
+			}
+			return nil
+		})
+	}
+	assignments := assignmentsOf(n)
+	for i, a := range assignments {
+		assignments[i].Column = to(a.Column)
+	}
+	each := func(columns []ir.Column) []ir.Column {
+		columns = slices.Clone(columns)
+		for i, column := range columns {
+			columns[i] = to(column)
+		}
+		return columns
+	}
+	switch n := n.(type) {
+	case *ir.Assert:
+		n.Show = each(n.Show)
+	case *ir.Write:
+		n.Output = each(n.Output)
+	}
+}
+
+func assignmentsOf(n ir.Node) []ir.Assignment {
+	switch n := n.(type) {
+	case *ir.Project:
+		return n.Assignments
+	case *ir.Group:
+		return n.Keys
+	default:
+		return nil
+	}
+}

@@ -1,0 +1,110 @@
+package passes
+
+import (
+	"slices"
+
+	"github.com/pipec-dev/pipec/ir"
+)
+
+// pruneColumns stops reading, computing and storing the columns that nothing
+// uses. It never drops a key of a group, which decides the rows, nor a node.
+func pruneColumns(plan *ir.Plan, _ Data) {
+	used := usageOf(plan)
+	for _, n := range plan.Nodes() {
+		trim(n, used.given[n])
+		if !storesRows(n) {
+			continue
+		}
+		for i, input := range n.Inputs() {
+			columns := (*input).Columns()
+			if read := used.read[ir.Use{Node: n, Input: i}].within(columns); len(read) < len(columns) {
+				*input = selecting(*input, read, n.Info().Pos)
+			}
+		}
+	}
+}
+
+// storesRows reports whether n holds every column of its inputs, used or not.
+func storesRows(n ir.Node) bool {
+	switch n.(type) {
+	case *ir.Join, *ir.Sort, *ir.Distinct, *ir.Merge:
+		return true
+	default:
+		return false
+	}
+}
+
+func trim(n ir.Node, used columnSet) {
+	switch n := n.(type) {
+	case *ir.Scan:
+		n.Fields = slices.DeleteFunc(slices.Clone(n.Fields), func(f ir.Field) bool { return !used[f.Column.ID] })
+	case *ir.Project:
+		n.Assignments = slices.DeleteFunc(n.Assignments, func(a ir.Assignment) bool { return !used[a.Column.ID] })
+	case *ir.Group:
+		n.Aggregates = slices.DeleteFunc(n.Aggregates, func(a ir.Aggregate) bool { return !used[a.Column.ID] })
+	case *ir.Merge:
+		n.Output = used.within(n.Output)
+	}
+}
+
+// usage says which columns matter to the job's result. A set may also hold
+// columns that its node does not give.
+type usage struct {
+	given map[ir.Node]columnSet // by each node, to all its readers
+	read  map[ir.Use]columnSet  // by each reader
+}
+
+func usageOf(plan *ir.Plan) usage {
+	u := usage{given: map[ir.Node]columnSet{}, read: map[ir.Use]columnSet{}}
+	for _, n := range slices.Backward(plan.Nodes()) {
+		for i, input := range n.Inputs() {
+			read := columnsRead(n, *input, u.given[n])
+			u.read[ir.Use{Node: n, Input: i}] = setOf(read)
+			if u.given[*input] == nil {
+				u.given[*input] = columnSet{}
+			}
+			u.given[*input].add(read)
+		}
+	}
+	return u
+}
+
+// columnsRead lists what n needs of an input in order to give the used columns.
+func columnsRead(n, input ir.Node, used columnSet) []ir.Column {
+	var exprs []ir.Expr
+	var read []ir.Column
+	switch n := n.(type) {
+	case *ir.Write:
+		return n.Output
+	case *ir.Merge:
+		for i, column := range input.Columns() {
+			if used[n.Output[i].ID] {
+				read = append(read, column)
+			}
+		}
+	case *ir.Project:
+		for _, a := range n.Assignments {
+			if used[a.Column.ID] {
+				exprs = append(exprs, a.Value)
+			}
+		}
+	case *ir.Group:
+		for _, key := range n.Keys {
+			exprs = append(exprs, key.Value)
+		}
+		for _, a := range n.Aggregates {
+			if used[a.Column.ID] {
+				exprs = append(exprs, a.Arg)
+			}
+		}
+	default:
+		read = used.within(input.Columns())
+		for _, e := range ir.Exprs(n) {
+			exprs = append(exprs, *e)
+		}
+		if assert, ok := n.(*ir.Assert); ok {
+			read = append(read, assert.Show...)
+		}
+	}
+	return append(read, ir.Refs(exprs...)...)
+}
