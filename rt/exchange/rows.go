@@ -83,3 +83,9 @@ func Cuts(size int, inputs ...Rows) []int {
 	}
 	return cuts
 }
+
+// Empty reports whether there are no rows.
+func (r Rows) Empty() bool {
+	rows, _ := r.Size()
+	return rows == 0
+}

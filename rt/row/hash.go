@@ -64,6 +64,18 @@ func HashString(hash uint64, s string) uint64 {
 	return HashWord(hash, load64(s, n-8))
 }
 
+// IntWord is an int as a word of a key.
+func IntWord(v int64) uint64 { return uint64(v) }
+
+// OrZero returns v, or its type's zero if it is null, so that null keys are alike.
+func OrZero[T uint64 | string](v T, null bool) T {
+	if null {
+		var zero T
+		return zero
+	}
+	return v
+}
+
 // Key says where the key of a row lies: Words fields from field 1 that are
 // equal bit for bit, then Strings fields.
 type Key struct{ Words, Strings int }

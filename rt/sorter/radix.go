@@ -88,7 +88,6 @@ func distribute(entries, spare []entry, ends []uint32, shift uint, depth int) {
 
 // sortDeeper sorts entries whose keys, padded with zeros, agree before depth.
 func sortDeeper(entries, spare []entry, depth int) {
-	shared := entries[0].prefix
 	shortest, longest := row.MaxSize, 0
 	for i, e := range entries {
 		key := keyOf(e.row)
@@ -100,9 +99,6 @@ func sortDeeper(entries, spare []entry, depth int) {
 		sortEntries(entries, spare, depth)
 	case longest > depth || shortest != longest:
 		slices.SortStableFunc(entries, func(a, b entry) int { return strings.Compare(keyOf(a.row), keyOf(b.row)) })
-	}
-	for i := range entries {
-		entries[i].prefix = shared
 	}
 }
 

@@ -1,0 +1,56 @@
+package codegen
+
+import (
+	"slices"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/pipec-dev/pipec/ir"
+)
+
+// distinct is a group whose state is the earliest row.
+type distinct struct {
+	node   *ir.Distinct
+	field  string
+	layout layout
+	key    keyLayout
+	slots  []slot
+	// position has no field if all rows of a key are alike and their order is not needed.
+	position slot
+}
+
+func (g *generator) addDistinct(n *ir.Distinct) operator {
+	op := &distinct{node: n, field: g.addField("distinct", jen.Op("*").Qual(execPath, "Group"))}
+	op.layout, op.key = newKeyedLayout(n.Keys)
+	op.slots = op.layout.placeAll(n.Input.Columns(), op.key.sharedColumns(n.Keys))
+	if n.Position != nil || slices.ContainsFunc(op.slots, func(s slot) bool { return !s.shared }) {
+		op.position = op.layout.place(ir.Type{Kind: ir.Int})
+	}
+
+	k := g.newRowKernel()
+	k.load(n.Columns(), append(slices.Clip(op.slots), op.position))
+	args := k.finish(n, op.field, "the distinct")
+	combine := g.addCombine(op.field, func(f *flow, table, into, from jen.Code) {
+		if op.position.field != 0 {
+			f.add(jen.If(op.position.get(from).Op("<").Add(op.position.get(into))).Block(jen.Add(table).Dot("Replace").Call(into, from)))
+		}
+	})
+	spec := groupSpec(label(n, "distinct"), op.key, combine).of(jen.Qual(execPath, "GroupSpec"))
+	g.construct(op.field, "AddGroup", append([]jen.Code{spec}, args...)...)
+	return op
+}
+
+// feed keeps the first row that the worker sees: its rows come in position order.
+func (op *distinct) feed(f *flow, _ int) {
+	table := f.port("seen", member(op.field), "Table")
+	key := f.hashKey(op.key, f.evalKeys(op.node.Keys))
+	// Whether a bad value is noticed must not depend on which worker meets it.
+	values := f.columns(op.node.Input.Columns())
+	f.skipIf(jen.Add(f.find(table, key)).Op("!=").Lit(0))
+	rec := key.record(op.layout)
+	rec.put(op.slots, values)
+	if op.position.field != 0 {
+		rec.set("SetInt", op.position.field, jen.Id(worker).Dot("Position").Call())
+	}
+	f.addRow(rec, table().Dot("Insert"), key.hash)
+}

@@ -1,0 +1,199 @@
+package codegen
+
+import (
+	"fmt"
+	"maps"
+	"strings"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/pipec-dev/pipec/codegen/scalar"
+	"github.com/pipec-dev/pipec/ir"
+)
+
+// flow is one row on its way through a function. A column is computed where it
+// is first needed, so a row that a filter drops costs only what the filter reads.
+type flow struct {
+	*function
+	block   *scalar.Block
+	ready   map[ir.ColumnID]scalar.Value
+	pending map[ir.ColumnID]source
+	// skips is set once the block has a continue statement.
+	skips    bool
+	lastLine int
+}
+
+// source says how to get a column that is not in variables yet.
+type source struct {
+	get func(*flow) scalar.Value
+	// computed is set if getting it twice would be more than a second load or parse.
+	computed bool
+}
+
+func (fn *function) flow() *flow {
+	return &flow{function: fn, block: fn.prologue.Nested(), ready: map[ir.ColumnID]scalar.Value{}, pending: map[ir.ColumnID]source{}}
+}
+
+func (f *flow) add(statements ...jen.Code) { f.block.Add(statements...) }
+
+// define declares a variable and returns its name.
+func (f *flow) define(hint string, value jen.Code) string {
+	name := f.block.Name(hint)
+	f.add(jen.Id(name).Op(":=").Add(value))
+	return name
+}
+
+// provide makes a column available.
+func (f *flow) provide(column ir.Column, get func(*flow) scalar.Value) {
+	f.pending[column.ID] = source{get: get}
+}
+
+func (f *flow) column(column ir.Column) scalar.Value {
+	if _, ok := f.ready[column.ID]; !ok {
+		from, ok := f.pending[column.ID]
+		if !ok {
+			panic(fmt.Sprintf("codegen: column %s is read where it does not exist", column.Name))
+		}
+		f.ready[column.ID] = f.block.Let(column.Name, from.get(f))
+	}
+	return f.ready[column.ID]
+}
+
+func (f *flow) columns(columns []ir.Column) []scalar.Value {
+	values := make([]scalar.Value, len(columns))
+	for i, column := range columns {
+		values[i] = f.column(column)
+	}
+	return values
+}
+
+// scope gets the columns that e reads first: e may read them inside a branch,
+// whose variables would be out of reach afterwards.
+func (f *flow) scope(e ir.Expr) scalar.Scope {
+	f.columns(ir.Refs(e))
+	return scalar.Scope{
+		File: f.gen.plan.File, Column: f.column, Param: f.gen.param, Fail: f.fail, Scratch: f.scratch, Global: f.gen.global,
+	}
+}
+
+func (f *flow) eval(e ir.Expr, hint string) scalar.Value { return f.scope(e).Eval(f.block, e, hint) }
+
+func (f *flow) test(e ir.Expr) scalar.Expr { return f.scope(e).Test(f.block, e) }
+
+// skipIf drops the row.
+func (f *flow) skipIf(cond jen.Code) {
+	f.skips = true
+	f.add(jen.If(cond).Block(jen.Continue()))
+}
+
+// cite puts a line of the .pipe file above the code that follows.
+func (f *flow) cite(pos ir.Pos) {
+	const longest = 120
+	if pos.Line == f.lastLine || pos.Line < 1 || pos.Line > len(f.gen.plan.Lines) {
+		return
+	}
+	text := []rune(strings.TrimSpace(f.gen.plan.Lines[pos.Line-1]))
+	if len(text) > longest {
+		text = append(text[:longest], '…')
+	}
+	comment := scalar.Comment(fmt.Sprintf("%d: %s", pos.Line, string(text)))
+	if f.lastLine != 0 {
+		comment = jen.Line().Add(comment)
+	}
+	f.add(comment)
+	f.lastLine = pos.Line
+}
+
+// pass takes the row, which n has given, to all that read n.
+func (f *flow) pass(n ir.Node) {
+	uses := f.gen.uses[n]
+	if len(uses) > 1 {
+		for _, column := range n.Columns() {
+			if f.pending[column.ID].computed {
+				f.column(column)
+			}
+		}
+	}
+	for i, use := range uses {
+		if i == len(uses)-1 {
+			f.enter(use)
+			break
+		}
+		branch := &flow{function: f.function, block: f.block.Nested(), ready: maps.Clone(f.ready), pending: maps.Clone(f.pending)}
+		branch.enter(use)
+		if branch.skips {
+			// A loop that runs once lets continue leave just this branch.
+			f.add(jen.For(jen.Range().Lit(1)).Block(branch.block.Code()...))
+		} else {
+			f.add(jen.Block(branch.block.Code()...))
+		}
+		f.lastLine = -1
+	}
+}
+
+func (f *flow) enter(use ir.Use) {
+	switch n := use.Node.(type) {
+	case *ir.Project:
+		f.project(n)
+	case *ir.Filter:
+		f.cite(n.Pos)
+		f.filter(n.Cond)
+	case *ir.Assert:
+		f.cite(n.Pos)
+		f.assert(n)
+	default:
+		f.cite(n.Info().Pos)
+		f.gen.operators[n].feed(f, use.Input)
+		return
+	}
+	f.pass(use.Node)
+}
+
+func (f *flow) project(n *ir.Project) {
+	for _, a := range n.Assignments {
+		ref, isRef := a.Value.(*ir.Ref)
+		if isRef && ref.Column.ID == a.Column.ID {
+			continue
+		}
+		f.pending[a.Column.ID] = source{computed: !isRef || f.pending[ref.Column.ID].computed, get: func(f *flow) scalar.Value {
+			if call, ok := a.Value.(*ir.Call); ok {
+				f.columns(ir.Refs(call))
+				f.cite(call.Pos)
+			}
+			return f.eval(a.Value, a.Column.Name)
+		}}
+	}
+}
+
+// filter tests conjuncts one by one, so that a later one's columns are read
+// only for rows that pass the earlier.
+func (f *flow) filter(cond ir.Expr) {
+	for _, conjunct := range ir.Conjuncts(cond) {
+		f.skipIf(scalar.Not(f.test(conjunct)).Code())
+	}
+}
+
+func (f *flow) assert(n *ir.Assert) {
+	f.feeds(jen.Id("plan").Dot("Witness").Call())
+	reason := jen.Lit(n.Message)
+	for i, v := range f.columns(n.Show) {
+		lead := ", "
+		if i == 0 {
+			lead = ", for "
+		}
+		reason.Op("+").Lit(lead + n.Show[i].Name + " = ").Op("+").Add(scalar.Show(v))
+	}
+	f.failIf(scalar.Not(f.test(n.Cond)).Code(), n.Pos, reason)
+}
+
+// failIf raises a row error.
+func (f *flow) failIf(cond jen.Code, pos ir.Pos, reason jen.Code) {
+	err := fields{}.add("Pos", jen.Lit(f.gen.position(pos))).add("Reason", reason).of(jen.Op("&").Qual(rtPath, "RowError"))
+	f.add(jen.If(cond).Block(f.fail(err)...))
+}
+
+// body returns the whole function, whose last statements are the flow's.
+func (f *flow) body() []jen.Code {
+	f.prologue.Add(f.block.Code()...)
+	return f.prologue.Code()
+}

@@ -1,0 +1,71 @@
+package codegen
+
+import (
+	"github.com/dave/jennifer/jen"
+
+	"github.com/pipec-dev/pipec/codegen/scalar"
+	"github.com/pipec-dev/pipec/ir"
+)
+
+type group struct {
+	field  string
+	keys   []ir.Expr
+	layout layout
+	key    keyLayout
+	states states
+}
+
+func (g *generator) addGroup(n *ir.Group) operator {
+	op := &group{field: g.addOperator("Group")}
+	for _, key := range n.Keys {
+		op.keys = append(op.keys, key.Value)
+	}
+	op.layout, op.key = newKeyedLayout(op.keys)
+	op.states.layout = &op.layout
+
+	k := g.newRowKernel()
+	k.load(n.Columns()[:len(n.Keys)], op.key.slots)
+	for _, aggregate := range n.Aggregates {
+		result := op.states.require(aggregate)
+		k.provide(aggregate.Column, func(f *flow) scalar.Value { return result(f, k.row()) })
+	}
+	if op.layout.fields == 0 {
+		op.layout.take(1) // so that the row which stands for no rows has a size
+	}
+	args := k.finish(n, op.field, "the group")
+	combine := g.addCombine(op.field, op.states.combine)
+	spec := groupSpec(label(n, "group"), op.key, combine).addIf(len(n.Keys) == 0, "EmptyFields", jen.Lit(op.layout.fields))
+	g.construct(op.field, "AddGroup", append([]jen.Code{spec.of(jen.Qual(execPath, "GroupSpec"))}, args...)...)
+	return op
+}
+
+func groupSpec(name jen.Code, key keyLayout, combine jen.Code) fields {
+	return fields{}.add("Name", name).addIf(len(key.slots) > 0, "Key", key.spec()).add("Combine", combine)
+}
+
+// addCombine writes a GroupSpec.Combine.
+func (g *generator) addCombine(field string, body func(f *flow, table, into, from jen.Code)) jen.Code {
+	f, name := g.newFunction("groups", "into", "from").flow(), g.members.Name("combine "+field)
+	body(f, jen.Id("groups"), jen.Id("into"), jen.Id("from"))
+	g.addMethod(name+" folds two rows of one key into one.", name, []jen.Code{
+		jen.Id("groups").Op("*").Qual(hashtablePath, "Groups"), jen.List(jen.Id("into"), jen.Id("from")).Add(rowType()),
+	}, jen.Null(), f.body())
+	return member(name)
+}
+
+func (op *group) feed(f *flow, _ int) {
+	table := f.port("groups", member(op.field), "Table")
+	keys := f.evalKeys(op.keys)
+	args := op.states.evaluate(f)
+	key := f.hashKey(op.key, keys)
+	found, rec := f.find(table, key), key.record(op.layout)
+
+	insert := f.block.Nested()
+	insert.Add(jen.Add(found).Op("=").Add(table().Dot("Insert").Call(key.hash, rec.totalSize())))
+	rec.store(insert, found)
+	if first := len(key.values) + 1; first <= op.layout.fields {
+		insert.Add(jen.Add(found).Dot("Clear").Call(jen.Lit(first), jen.Lit(op.layout.fields+1)))
+	}
+	f.add(jen.If(jen.Add(found).Op("==").Lit(0)).Block(insert.Code()...))
+	op.states.update(f, table(), found, args)
+}

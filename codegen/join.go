@@ -1,0 +1,153 @@
+package codegen
+
+import (
+	"github.com/dave/jennifer/jen"
+
+	"github.com/pipec-dev/pipec/codegen/scalar"
+	"github.com/pipec-dev/pipec/ir"
+)
+
+var joinKinds = map[ir.JoinKind]string{
+	ir.Inner: "InnerJoin", ir.Left: "LeftJoin", ir.Right: "RightJoin", ir.Full: "FullJoin", ir.Semi: "SemiJoin", ir.Anti: "AntiJoin",
+}
+
+type join struct {
+	node     *ir.Join
+	field    string
+	sides    [2]joinSide
+	position int // the field of a left row that holds its position, if order is kept
+}
+
+type joinSide struct {
+	name    string // of its input, and of its half of a row.Pair
+	keys    []ir.Expr
+	columns []ir.Column
+	// kept is set if a row with no match is still given; padded, if a row may be missing.
+	kept, padded bool
+
+	layout layout
+	key    keyLayout
+	slots  []slot
+}
+
+func (g *generator) addJoin(n *ir.Join) operator {
+	op := &join{node: n, field: g.addOperator("Join"), sides: [2]joinSide{
+		{name: "Left", columns: n.Left.Columns(), kept: n.Kind.PadsRight() || n.Kind == ir.Anti, padded: n.Kind.PadsLeft()},
+		{name: "Right", columns: n.Right.Columns(), kept: n.Kind.PadsLeft(), padded: n.Kind.PadsRight()},
+	}}
+	op.layOut()
+
+	k := g.newKernel("pair", "pairs")
+	for _, side := range op.sides {
+		side.provide(k.flow, side.padded, func() *jen.Statement { return k.current("pair").Dot(side.name) })
+	}
+	args := k.finish(n, "after "+op.field, "the join", overSlice("pair", "pairs", jen.Qual(rowPath, "Pair")))
+	spec := fields{}.add("Name", label(n, "join")).add("Kind", jen.Qual(execPath, joinKinds[n.Kind])).
+		addIf(len(n.Keys) > 0, "Key", op.sides[0].key.spec()).
+		add("Fields", jen.Lit(max(op.sides[0].layout.fields, op.sides[1].layout.fields)))
+	if n.Cond != nil {
+		spec = spec.add("Cond", op.addCond(g))
+	}
+	spec = spec.addIf(n.Build == ir.LeftSide, "BuildLeft", jen.True()).addIf(n.Pinned, "Pinned", jen.True()).
+		addIf(n.Strategy == ir.MergeStrategy, "Merge", jen.True()).addIf(op.position != 0, "PositionField", jen.Lit(op.position))
+	g.construct(op.field, "AddJoin", append([]jen.Code{spec.of(jen.Qual(execPath, "JoinSpec"))}, args...)...)
+	return op
+}
+
+// layOut gives both sides the same key. Under ==, a null key has a different
+// flag on each side, so that it equals nothing on the other.
+func (op *join) layOut() {
+	var shared layout
+	types := make([]ir.Type, len(op.node.Keys))
+	nulls := [2][]bit{make([]bit, len(types)), make([]bit, len(types))}
+	for i, key := range op.node.Keys {
+		types[i] = key.Left.Type()
+		var common bit
+		if key.NullsMatch && (key.Left.Type().Nullable || key.Right.Type().Nullable) {
+			common = shared.takeBit()
+		}
+		for s, e := range []ir.Expr{key.Left, key.Right} {
+			op.sides[s].keys, nulls[s][i] = append(op.sides[s].keys, e), common
+			if !key.NullsMatch && e.Type().Nullable && op.sides[s].kept {
+				nulls[s][i] = shared.takeBit()
+			}
+		}
+	}
+	for s := range op.sides {
+		side := &op.sides[s]
+		side.layout = shared
+		side.key = side.layout.placeKey(types, nulls[s])
+		side.slots = side.layout.placeAll(side.columns, side.key.sharedColumns(side.keys))
+	}
+	if op.node.KeepOrder {
+		op.position = op.sides[0].layout.take(1)
+	}
+}
+
+func (side joinSide) provide(f *flow, padded bool, r func() *jen.Statement) {
+	for i, column := range side.columns {
+		f.provide(column, func(*flow) scalar.Value {
+			v := side.slots[i].load(r())
+			if padded {
+				missing := scalar.Atom(r().Dot("Flagged").Call())
+				if v.Null != nil {
+					missing = scalar.Or(missing, *v.Null)
+				}
+				v.Null = &missing
+			}
+			return v
+		})
+	}
+}
+
+// addCond writes a JoinSpec.Cond.
+func (op *join) addCond(g *generator) jen.Code {
+	f, name := g.newFunction("left", "right").flow(), g.members.Name(op.field+" matches")
+	f.results = []jen.Code{jen.False()}
+	for s, param := range []string{"left", "right"} {
+		op.sides[s].provide(f, false, func() *jen.Statement { return jen.Id(param) })
+	}
+	f.cite(op.node.Pos)
+	f.add(jen.Return(f.test(op.node.Cond).Code(), jen.Nil()))
+	f.prologue.Add(f.perRow()...)
+	g.addMethod(name+" tests two rows whose keys are equal.", name,
+		[]jen.Code{workerParam(), jen.List(jen.Id("left"), jen.Id("right")).Add(rowType())},
+		jen.Params(jen.Bool(), jen.Error()), f.prologue.Code())
+	return member(name)
+}
+
+func (op *join) feed(f *flow, input int) {
+	side := op.sides[input]
+	writer := f.port("join "+side.name, member(op.field).Dot(side.name), "Writer")
+	values := f.evalKeys(side.keys)
+	for i, v := range values {
+		if v.Null != nil && side.key.slots[i].null == (bit{}) {
+			f.skipIf(v.Null.Code())
+		}
+	}
+	key := f.hashKey(side.key, values)
+	if !side.kept {
+		f.skipIf(writer().Dot("Rejects").Call(key.hash))
+	}
+	rec := key.record(side.layout)
+	rec.put(side.slots, f.columns(side.columns))
+	if input == 0 && op.position != 0 {
+		rec.set("SetInt", op.position, jen.Id(worker).Dot("Position").Call())
+	}
+	f.addRow(rec, writer().Dot("Add"), key.hash)
+}
+
+// weigh tells the join how the size of each side follows from those of the sources.
+func (op *join) weigh(g *generator) {
+	if n := op.node; !n.Pinned && n.Strategy != ir.MergeStrategy && len(n.LeftWeight)+len(n.RightWeight) > 0 {
+		g.wiring.add(member(op.field).Dot("Weigh").Call(g.weights(n.LeftWeight), g.weights(n.RightWeight)))
+	}
+}
+
+func (g *generator) weights(weight ir.Weight) jen.Code {
+	var terms []jen.Code
+	for _, term := range weight {
+		terms = append(terms, fields{}.addIf(term.Source != nil, "Source", jen.Id(g.scans[term.Source])).add("Factor", jen.Lit(term.Factor)).of(jen.Null()))
+	}
+	return jen.Index().Qual(execPath, "Weight").Values(terms...)
+}

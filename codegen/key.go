@@ -1,0 +1,156 @@
+package codegen
+
+import (
+	"github.com/dave/jennifer/jen"
+
+	"github.com/pipec-dev/pipec/codegen/scalar"
+	"github.com/pipec-dev/pipec/ir"
+	"github.com/pipec-dev/pipec/rt/row"
+)
+
+// keyLayout is the key at the start of a hashed row: fields of null flags, other
+// words, then strings.
+type keyLayout struct {
+	row.Key
+	flagFields int
+	slots      []slot
+}
+
+// placeKey lays out values of the given types, after the null flags that have
+// already been taken from l. Each has the flag in nulls, if that is not zero.
+func (l *layout) placeKey(types []ir.Type, nulls []bit) keyLayout {
+	key := keyLayout{flagFields: l.fields, slots: make([]slot, len(types))}
+	l.lastBit = bit{} // later flags are no part of the key
+	for _, text := range []bool{false, true} {
+		key.Words = l.fields
+		for i, t := range types {
+			if t.Text() == text {
+				key.slots[i] = slot{of: t, field: l.take(storageOf(t).fields), null: nulls[i]}
+			}
+		}
+	}
+	key.Strings = l.fields - key.Words
+	return key
+}
+
+// newKeyedLayout starts a layout with a key in which null equals null.
+func newKeyedLayout(keys []ir.Expr) (layout, keyLayout) {
+	var l layout
+	types, nulls := make([]ir.Type, len(keys)), make([]bit, len(keys))
+	for i, key := range keys {
+		if types[i] = key.Type(); types[i].Nullable {
+			nulls[i] = l.takeBit()
+		}
+	}
+	key := l.placeKey(types, nulls)
+	return l, key
+}
+
+func (k keyLayout) spec() jen.Code {
+	return fields{}.addIf(k.Words > 0, "Words", jen.Lit(k.Words)).addIf(k.Strings > 0, "Strings", jen.Lit(k.Strings)).of(jen.Qual(rowPath, "Key"))
+}
+
+// sharedColumns finds the columns that can be read back from the key. A float
+// cannot, since a key has no -0.
+func (k keyLayout) sharedColumns(keys []ir.Expr) map[ir.ColumnID]slot {
+	shared := map[ir.ColumnID]slot{}
+	for i, key := range keys {
+		if ref, ok := key.(*ir.Ref); ok && ref.Type().Kind != ir.Float {
+			shared[ref.Column.ID] = k.slots[i]
+		}
+	}
+	return shared
+}
+
+// hashedKey is the current row's key, by field from 1.
+type hashedKey struct {
+	keyLayout
+	values []jen.Code
+	hash   jen.Code
+}
+
+func (f *flow) evalKeys(keys []ir.Expr) []scalar.Value {
+	values := make([]scalar.Value, len(keys))
+	for i, key := range keys {
+		values[i] = f.eval(key, "key")
+	}
+	return values
+}
+
+// hashKey spells out a key's fields and hashes them.
+func (f *flow) hashKey(layout keyLayout, values []scalar.Value) hashedKey {
+	key := hashedKey{keyLayout: layout, values: make([]jen.Code, layout.Words+layout.Strings)}
+	flags := make([][]jen.Code, layout.flagFields)
+	for i, s := range layout.slots {
+		v := values[i]
+		parts := []jen.Code{v.Expr.Code()}
+		if !s.of.Text() {
+			parts = storageOf(s.of).words(v.Expr.Code())
+		}
+		nullable := v.Null != nil && s.null != bit{}
+		for j, part := range parts {
+			if nullable {
+				part = callRow("OrZero", part, v.Null.Code())
+			}
+			if nullable || s.of.Kind == ir.Float {
+				part = jen.Id(f.define("key", part))
+			}
+			key.values[s.field-1+j] = part
+		}
+		if nullable {
+			flags[s.null.field-1] = append(flags[s.null.field-1], callRow("Bit", v.Null.Code(), jen.Lit(s.null.index)))
+		}
+	}
+	for i, bits := range flags {
+		key.values[i] = jen.Id(f.define("key nulls", joined(bits, "|", jen.Uint64().Call(jen.Lit(0)))))
+	}
+	key.hash = jen.Qual(rowPath, "Seed")
+	for i, v := range key.values {
+		if call := callRow("Hash"+key.accessor(i), key.hash, v); i == 0 {
+			key.hash = jen.Id(f.define("hash", call))
+		} else {
+			f.add(jen.Add(key.hash).Op("=").Add(call))
+		}
+	}
+	return key
+}
+
+func (k hashedKey) accessor(i int) string {
+	if i < k.Words {
+		return "Word"
+	}
+	return "String"
+}
+
+// record starts a row with the key in it.
+func (k hashedKey) record(l layout) *record {
+	rec := newRecord(l)
+	for i, v := range k.values {
+		if i < k.Words {
+			rec.set("SetWord", i+1, v)
+		} else {
+			rec.texts = append(rec.texts, fieldValue{i + 1, v})
+		}
+	}
+	return rec
+}
+
+// find looks the key up in a hashtable.Groups, and returns the variable that
+// holds its row, or zero.
+func (f *flow) find(table func() *jen.Statement, key hashedKey) *jen.Statement {
+	found := jen.Id(f.define("found", table().Dot("Find").Call(key.hash)))
+	differences := make([]jen.Code, len(key.values))
+	for i, v := range key.values {
+		differences[i] = jen.Add(found).Dot(key.accessor(i)).Call(jen.Lit(i + 1)).Op("!=").Add(v)
+	}
+	differs := joined(differences, "||", nil)
+	if len(differences) > 1 {
+		differs = jen.Parens(differs)
+	}
+	if len(differences) > 0 {
+		f.add(jen.For(jen.Add(found).Op("!=").Lit(0).Op("&&").Add(differs)).Block(
+			jen.Add(found).Op("=").Add(table().Dot("Next").Call(key.hash)),
+		))
+	}
+	return found
+}

@@ -1,0 +1,153 @@
+package codegen
+
+import (
+	"reflect"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/pipec-dev/pipec/codegen/scalar"
+	"github.com/pipec-dev/pipec/ir"
+	"github.com/pipec-dev/pipec/rt/csv"
+)
+
+func (g *generator) addScan(n *ir.Scan) {
+	var scan jen.Code
+	name := jen.Lit("read " + n.Source.Name)
+	switch connector := n.Source.Connector.(type) {
+	case *ir.CSV:
+		path := g.wiring.eval(connector.Path, "path").Expr.Code()
+		source := jen.Qual(csvPath, "NewSource").Call(path, g.csvOptions(connector.Options), csvColumns(n.Source))
+		scan = jen.Qual(execPath, "AddScan").Call(append([]jen.Code{jen.Id("plan"), name, path, source}, g.csvKernel(n)...)...)
+	case *ir.Rows:
+		scan = jen.Id("plan").Dot("AddRows").Call(append([]jen.Code{name, jen.Lit(len(connector.Values))}, g.rowsKernel(n, connector)...)...)
+	}
+	if g.weighed(n.Source) {
+		g.scans[n.Source] = g.wiring.define(n.Source.Name, scan)
+	} else {
+		g.wiring.add(scan)
+	}
+}
+
+// weighed reports whether a join chooses its side by the source's size.
+func (g *generator) weighed(source *ir.Source) bool {
+	for _, op := range g.operators {
+		if join, ok := op.(*join); ok {
+			for _, term := range append(append(ir.Weight{}, join.node.LeftWeight...), join.node.RightWeight...) {
+				if term.Source == source {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+// csvOptions spells the options that were given.
+func (g *generator) csvOptions(options csv.Options) jen.Code {
+	if options.Zone != "" {
+		g.file.Anon("time/tzdata") // the job may run where there is no zone database
+	}
+	var given fields
+	for field, value := range reflect.ValueOf(options).Fields() {
+		given = given.addIf(!value.IsZero(), field.Name, jen.Lit(value.Interface()))
+	}
+	return given.of(jen.Qual(csvPath, "Options"))
+}
+
+func csvColumns(source *ir.Source) jen.Code {
+	var columns fields
+	for _, field := range source.Fields {
+		column := field.Column
+		columns = append(columns, fields{}.add("Name", jen.Lit(column.Name)).addIf(field.Header != column.Name, "Header", jen.Lit(field.Header)).
+			add("Type", jen.Lit(column.Type.NotNull().String())).addIf(column.Type.Nullable, "Nullable", jen.True()).of(jen.Null()))
+	}
+	return columns.multiline(jen.Index().Qual(csvPath, "Column"))
+}
+
+// textMethod names the methods of csv.Batch and csv.Format that read and write a type.
+func textMethod(t ir.Type) string {
+	if t.Wide() {
+		return "Wide"
+	}
+	name := t.Kind.String()
+	return string(name[0]-'a'+'A') + name[1:]
+}
+
+func (g *generator) csvKernel(n *ir.Scan) []jen.Code {
+	k := g.newKernel("in", "i")
+	for _, field := range n.Fields {
+		k.provide(field.Column, func(f *flow) scalar.Value { return parseField(f, field, k.current("i")) })
+	}
+	return k.finish(n, "read "+n.Source.Name, "the source", loop{
+		param: jen.Id("in").Op("*").Qual(csvPath, "Batch"),
+		over: func(used bool) jen.Code {
+			if !used {
+				return jen.Range().Id("in").Dot("Len").Call()
+			}
+			return jen.Id("i").Op(":=").Range().Id("in").Dot("Len").Call()
+		},
+	})
+}
+
+func parseField(f *flow, field ir.Field, index jen.Code) scalar.Value {
+	in := func(method string, args ...jen.Code) *jen.Statement { return jen.Id("in").Dot(method).Call(args...) }
+	column := field.Column
+	text := in("Field", index, f.hoist(column.Name+" at", in("Column", jen.Lit(field.Index))))
+	name, ok := jen.Id(f.block.Name(column.Name)), jen.Id(f.block.OK())
+	parse := func(into, text jen.Code) []jen.Code {
+		args := []jen.Code{text}
+		if column.Type.Kind == ir.Decimal {
+			args = append(args, jen.Lit(column.Type.Precision), jen.Lit(column.Type.Scale))
+		}
+		return []jen.Code{
+			jen.List(into, ok).Op(":=").Add(in(textMethod(column.Type), args...)),
+			jen.If(jen.Op("!").Add(ok)).Block(f.fail(in("BadValue", index, jen.Lit(field.Index)))...),
+		}
+	}
+	v := scalar.Value{Type: column.Type, Expr: scalar.Atom(name)}
+	if !column.Type.Nullable {
+		f.add(parse(name, text)...)
+		return v
+	}
+	text = jen.Id(f.define(column.Name+" field", text))
+	null := scalar.Atom(jen.Id(f.define(column.Name+" null", in("Null", text))))
+	parsed := jen.Id(f.block.Name("parsed"))
+	f.add(jen.Var().Add(name, scalar.GoType(column.Type)),
+		jen.If(scalar.Not(null).Code()).Block(append(parse(parsed, text), jen.Add(name).Op("=").Add(parsed))...))
+	v.Null = &null
+	return v
+}
+
+// rowsKernel loops over a table of the literal rows.
+func (g *generator) rowsKernel(n *ir.Scan, rows *ir.Rows) []jen.Code {
+	k, names := g.newKernel("in", "rows"), scalar.NewFunc()
+	var declared []jen.Code
+	table := make([][]jen.Code, len(rows.Values))
+	for _, field := range n.Fields {
+		column := field.Column
+		name, nullName := names.Name(column.Name), names.Name(column.Name+" null")
+		declared = append(declared, jen.Id(name).Add(scalar.GoType(column.Type)))
+		if column.Type.Nullable {
+			declared = append(declared, jen.Id(nullName).Bool())
+		}
+		for i, values := range rows.Values {
+			table[i] = append(table[i], scalar.Literal(values[field.Index]).Expr.Code())
+			if column.Type.Nullable {
+				table[i] = append(table[i], jen.Lit(values[field.Index].Null))
+			}
+		}
+		k.provide(column, func(*flow) scalar.Value {
+			v := scalar.Value{Type: column.Type, Expr: scalar.Atom(k.current("in").Dot(name))}
+			if null := scalar.Atom(jen.Id("in").Dot(nullName)); column.Type.Nullable {
+				v.Null = &null
+			}
+			return v
+		})
+	}
+	var literals fields
+	for _, values := range table {
+		literals = append(literals, jen.Values(values...))
+	}
+	k.prologue.Add(jen.Id("rows").Op(":=").Add(literals.multiline(jen.Index().Struct(declared...))))
+	return k.finish(n, "read "+n.Source.Name, "the source", overSlice("in", "rows", nil))
+}

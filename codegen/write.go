@@ -1,0 +1,122 @@
+package codegen
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/pipec-dev/pipec/codegen/scalar"
+	"github.com/pipec-dev/pipec/ir"
+)
+
+type write struct {
+	node  *ir.Write
+	field string
+	// lead spells the text before the i-th column, and appendValue and
+	// appendNull that column's own.
+	lead        func(i int) string
+	appendValue func(f *flow, text jen.Code, v scalar.Value) jen.Code
+	appendNull  func(f *flow, text jen.Code) jen.Code
+}
+
+func (g *generator) addWrite(n *ir.Write) operator {
+	op := &write{node: n, field: g.addOperator("Write")}
+	spec := fields{}.add("Name", label(n, "write"))
+	switch sink := n.Sink.(type) {
+	case *ir.CSV:
+		spec = op.asCSV(g, sink, spec)
+	case *ir.Log:
+		op.asLog()
+		spec = spec.add("Log", jen.True())
+	}
+	g.construct(op.field, "AddWrite", spec.addIf(ir.Positioned(n.Input), "Ordered", jen.True()).multiline(jen.Qual(execPath, "WriteSpec")))
+	return op
+}
+
+func (op *write) asCSV(g *generator, sink *ir.CSV, spec fields) fields {
+	path := g.wiring.eval(sink.Path, "path").Expr.Code()
+	field := g.addField("format", jen.Op("*").Qual(csvPath, "Format"))
+	local := jen.Id(g.wiring.block.Name("format"))
+	g.wiring.add(
+		jen.List(local, jen.Err()).Op(":=").Qual(csvPath, "NewFormat").Call(g.csvOptions(sink.Options)),
+		jen.If(jen.Err().Op("!=").Nil()).Block(jen.Return(jen.Err())),
+		member(field).Op("=").Add(local),
+	)
+	format := func(f *flow) *jen.Statement { return f.hoist("format", member(field)) }
+	op.lead = func(i int) string {
+		if i == 0 {
+			return ""
+		}
+		return cmp.Or(sink.Options.Separator, ",")
+	}
+	op.appendNull = func(f *flow, text jen.Code) jen.Code { return format(f).Dot("AppendNull").Call(text) }
+	op.appendValue = func(f *flow, text jen.Code, v scalar.Value) jen.Code {
+		if sink.Options.Plain() && !v.Type.Text() {
+			return scalar.AppendText(text, v)
+		}
+		args := []jen.Code{text, v.Expr.Code()}
+		if v.Type.Kind == ir.Decimal {
+			args = append(args, jen.Lit(v.Type.Scale))
+		}
+		return format(f).Dot("Append" + textMethod(v.Type)).Call(args...)
+	}
+	var names []jen.Code
+	for _, column := range op.node.Output {
+		names = append(names, jen.Lit(column.Name))
+	}
+	return spec.add("Path", path).add("Header", jen.Add(local).Dot("Header").Call(jen.Index().String().Values(names...))).
+		addIf(sink.Options.Encoding != "", "Encode", jen.Add(local).Dot("Encode"))
+}
+
+// asLog writes name=value pairs, with strings quoted so that a row is one line.
+func (op *write) asLog() {
+	op.lead = func(i int) string {
+		name := op.node.Output[i].Name
+		if strings.ContainsFunc(name, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+			name = strconv.Quote(name)
+		}
+		switch {
+		case i > 0:
+			return " " + name + "="
+		case op.node.Label != "":
+			return op.node.Label + ": " + name + "="
+		default:
+			return name + "="
+		}
+	}
+	op.appendNull = func(_ *flow, text jen.Code) jen.Code { return appendLiteral(text, "null") }
+	op.appendValue = func(_ *flow, text jen.Code, v scalar.Value) jen.Code {
+		if v.Type.Kind == ir.String {
+			return jen.Qual("strconv", "AppendQuote").Call(text, v.Expr.Code())
+		}
+		return scalar.AppendText(text, v)
+	}
+}
+
+func appendLiteral(text jen.Code, literal string) jen.Code {
+	if len(literal) == 1 {
+		return jen.Append(text, jen.LitRune(rune(literal[0])))
+	}
+	return jen.Append(text, jen.Lit(literal).Op("..."))
+}
+
+func (op *write) feed(f *flow, _ int) {
+	out := f.port("out", member(op.field), "Buffer")
+	values := f.columns(op.node.Output)
+	text := jen.Id(f.define("text", out().Dot("Text")))
+	assign := func(value jen.Code) jen.Code { return jen.Add(text).Op("=").Add(value) }
+	for i, v := range values {
+		if lead := op.lead(i); lead != "" {
+			f.add(assign(appendLiteral(text, lead)))
+		}
+		value := assign(op.appendValue(f, text, v))
+		if v.Null != nil {
+			value = jen.If(v.Null.Code()).Block(assign(op.appendNull(f, text))).Else().Block(value)
+		}
+		f.add(value)
+	}
+	f.add(out().Dot("EndRow").Call(appendLiteral(text, "\n")))
+}

@@ -1,0 +1,171 @@
+package exec
+
+import (
+	"github.com/pipec-dev/pipec/rt/exchange"
+	"github.com/pipec-dev/pipec/rt/hashtable"
+	"github.com/pipec-dev/pipec/rt/row"
+)
+
+// alone says which of a side's rows a join gives without a partner.
+type alone uint8
+
+const (
+	never alone = iota
+	unmatched
+	matched
+)
+
+// roles is a kind of join, seen from the side that is in the table.
+type roles struct {
+	buildLeft    bool
+	pairs        bool // whether matching pairs are given
+	build, probe alone
+}
+
+func (j *Join) roles(build *JoinInput) roles {
+	var left, right alone
+	switch j.spec.Kind {
+	case InnerJoin:
+	case LeftJoin, AntiJoin:
+		left = unmatched
+	case RightJoin:
+		right = unmatched
+	case FullJoin:
+		left, right = unmatched, unmatched
+	case SemiJoin:
+		left = matched
+	}
+	pairs := j.spec.Kind != SemiJoin && j.spec.Kind != AntiJoin
+	if build == j.Left {
+		return roles{buildLeft: true, pairs: pairs, build: left, probe: right}
+	}
+	return roles{pairs: pairs, build: right, probe: left}
+}
+
+func (r roles) shape(rows exchange.Rows) hashtable.JoinShape {
+	count, bytes := rows.Size()
+	return hashtable.JoinShape{Rows: count, Bytes: bytes, Marks: r.build != never}
+}
+
+// matcher finds the rows that a join gives, for one worker and one table.
+type matcher struct {
+	join   *Join
+	worker *Worker
+	table  *hashtable.Join
+	roles  roles
+	marked int // build rows that this matcher was the first to match
+
+	pairs                [row.BatchRows]row.Pair
+	count                int
+	probes, starts, ends [row.BatchRows]row.Row
+}
+
+func (j *Join) newMatcher(w *Worker, table *hashtable.Join, roles roles) *matcher {
+	return &matcher{join: j, worker: w, table: table, roles: roles}
+}
+
+func (m *matcher) pair(build, probe row.Row) row.Pair {
+	if m.roles.buildLeft {
+		return row.Pair{Left: build, Right: probe}
+	}
+	return row.Pair{Left: probe, Right: build}
+}
+
+func (m *matcher) give(build, probe row.Row) {
+	m.pairs[m.count%row.BatchRows] = m.pair(build, probe)
+	if m.count++; m.count == row.BatchRows {
+		m.flush()
+	}
+}
+
+func (m *matcher) flush() {
+	pairs := m.pairs[:m.count]
+	m.count = 0
+	m.join.emit(m.worker, pairs)
+}
+
+// probe looks up each row of a page, and counts them and those that match.
+func (m *matcher) probe(page row.Page) (probed, found int) {
+	m.count = 0 // a failed task may have left pairs
+	spec := &m.join.spec
+	plain := m.roles.pairs && m.roles.build == never && spec.Cond == nil
+	for page.Size() > 0 {
+		probes := page.Take(m.probes[:0])
+		m.table.Candidates(probes, m.starts[:], m.ends[:])
+		for i, probe := range probes {
+			outcome := unmatched
+			if !plain {
+				outcome = m.match(probe, row.Page{Start: m.starts[i], End: m.ends[i]})
+			} else {
+				for build, end := m.starts[i], m.ends[i]; build < end; build = build.Next() {
+					if build.Hash() == probe.Hash() && spec.Key.Equal(build, probe) {
+						outcome = matched
+						m.give(build, probe)
+					}
+				}
+			}
+			found += int(outcome - unmatched)
+			if outcome == m.roles.probe {
+				m.give(m.join.blank, probe)
+			}
+		}
+		probed += len(probes)
+	}
+	m.flush()
+	return probed, found
+}
+
+// match is the general form of the loop in probe.
+func (m *matcher) match(probe row.Row, candidates row.Page) alone {
+	const longSlot = 64 << 10
+	if candidates.Size() > longSlot {
+		m.worker.check(nil) // a nested loop may go long without giving a row
+	}
+	spec, outcome := &m.join.spec, unmatched
+	for build := candidates.Start; build < candidates.End; build = build.Next() {
+		if build.Hash() != probe.Hash() || !spec.Key.Equal(build, probe) {
+			continue
+		}
+		marked := m.roles.build != never && m.table.Marked(build)
+		if marked && !m.roles.pairs {
+			if outcome = matched; spec.Cond == nil {
+				break // whoever marked this row marks all of its key
+			}
+			continue
+		}
+		if spec.Cond != nil && !m.holds(build, probe) {
+			continue
+		}
+		outcome = matched
+		if m.roles.build != never && !marked {
+			m.table.Mark(build)
+			m.marked++
+		}
+		if m.roles.pairs {
+			m.give(build, probe)
+		} else if m.roles.build == never {
+			break
+		}
+	}
+	return outcome
+}
+
+func (m *matcher) holds(build, probe row.Row) bool {
+	pair := m.pair(build, probe)
+	holds, err := m.join.spec.Cond(m.worker, pair.Left, pair.Right)
+	if err != nil {
+		m.flush()
+		m.worker.check(err)
+	}
+	return holds
+}
+
+// sweep gives the table's rows that stand alone, once all probing is done.
+func (m *matcher) sweep(page row.Page) {
+	for build := page.Start; build < page.End && m.roles.build != never; build = build.Next() {
+		if m.table.Marked(build) == (m.roles.build == matched) {
+			m.give(build, m.join.blank)
+		}
+	}
+	m.flush()
+}

@@ -1,0 +1,147 @@
+package exec
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/pipec-dev/pipec/rt/exchange"
+	"github.com/pipec-dev/pipec/rt/row"
+	"github.com/pipec-dev/pipec/rt/sorter"
+)
+
+// keeper holds an input's rows from the stages that make them until the stage
+// that reads them. They can leave it, and enter that of another process, as pages.
+type keeper interface {
+	export(r *run, emit func(partition int, page row.Page))
+	load(r *run, pages func(yield func(row.Page) bool))
+}
+
+// partitions keeps rows by their hashes.
+type partitions struct {
+	mu      sync.Mutex
+	writers []*exchange.Writer
+}
+
+func (r *run) newPartitionWriter(allowance int) *exchange.Writer {
+	return exchange.NewWriter(r.space, exchange.First(), allowance)
+}
+
+func (p *partitions) keep(w *exchange.Writer) {
+	w.Retire()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.writers = append(p.writers, w)
+}
+
+func (p *partitions) rows() exchange.Rows {
+	return exchange.Rows{Writers: p.writers, End: exchange.First().Partitions()}
+}
+
+func (p *partitions) release() {
+	p.rows().Release()
+	p.writers = nil
+}
+
+func (p *partitions) export(_ *run, emit func(int, row.Page)) {
+	for i := range exchange.First().Partitions() {
+		for page := range p.rows().Slice(i, i+1).Pages {
+			emit(i, page)
+		}
+	}
+}
+
+func (p *partitions) load(r *run, pages func(yield func(row.Page) bool)) {
+	w := r.newPartitionWriter(r.limits.port)
+	for page := range pages {
+		w.CopyPage(page)
+	}
+	p.keep(w)
+}
+
+// sortedRuns keeps rows by their order keys.
+type sortedRuns struct {
+	limit int64
+	mu    sync.Mutex
+	runs  []*sorter.Run
+}
+
+func (k *sortedRuns) newWriter(r *run) *sorter.Writer {
+	return sorter.NewWriter(r.space, r.limits.port, r.limits.share/r.limits.workers, k.limit)
+}
+
+func (k *sortedRuns) keep(w *sorter.Writer) {
+	runs := w.Finish()
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.runs = append(k.runs, runs...)
+}
+
+// narrow merges runs until one task can read from all of them at once.
+func (k *sortedRuns) narrow(r *run, name string) error {
+	for {
+		fanIn := sorter.FanIn(k.runs, r.limits.task/2)
+		if len(k.runs) <= fanIn {
+			return nil
+		}
+		groups := slices.Collect(slices.Chunk(k.runs, min(fanIn, max(len(k.runs)/r.limits.workers, 2))))
+		merged := make([]*sorter.Run, len(groups))
+		err := r.newStage(name+": merge runs", nil).each(len(groups), func(_ *Worker, task int) error {
+			merged[task] = sorter.Combine(r.space, groups[task], r.limits.port/8*r.limits.workers/len(groups))
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+		sorter.Release(r.space, k.runs)
+		k.runs = merged
+	}
+}
+
+// merge runs a node's stage, with a task for each range of the order, and then
+// discards the rows. A task calls rows to be given its batches.
+func (k *sortedRuns) merge(r *run, n *node, do func(w *Worker, rows func(yield func([]row.Row) bool))) error {
+	if len(k.runs) == 0 {
+		return nil
+	}
+	if err := k.narrow(r, n.name); err != nil {
+		return err
+	}
+	defer func() { sorter.Release(r.space, k.runs) }()
+	s, count := r.newStage(n.name, n), 1
+	if total := sorter.Size(k.runs); k.limit == sorter.NoLimit {
+		size := min(r.limits.sortSize, total/(4*r.limits.workers)+r.limits.taskSize)
+		s.taskOutput = max(size, 2*sorter.SeekCost(k.runs))
+		count = total/s.taskOutput + 1
+	}
+	ranges := sorter.Cut(sorter.Sample(k.runs, count), count)
+	return s.each(len(ranges), func(w *Worker, task int) error {
+		do(w, func(yield func([]row.Row) bool) { sorter.Merge(r.space.Pool, k.runs, ranges[task], yield) })
+		return nil
+	})
+}
+
+func (k *sortedRuns) export(r *run, emit func(int, row.Page)) {
+	var page []byte
+	sorter.Merge(r.space.Pool, k.runs, sorter.Range{}, func(rows []row.Row) bool {
+		size := 0
+		for _, r := range rows {
+			size += r.Size()
+		}
+		page = r.space.Pool.Fit(page[:cap(page)], size)[:0]
+		for _, r := range rows {
+			page = append(page, r.Bytes()...)
+		}
+		emit(0, row.PageOf(page))
+		return true
+	})
+}
+
+func (k *sortedRuns) load(r *run, pages func(yield func(row.Page) bool)) {
+	w := k.newWriter(r)
+	for page := range pages {
+		for from := page.Start; from < page.End; from = from.Next() {
+			copy(w.Add(from.Size()).Bytes(), from.Bytes())
+		}
+	}
+	k.keep(w)
+}

@@ -1,0 +1,114 @@
+package exec
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+
+	"github.com/pipec-dev/pipec/rt/source"
+)
+
+// standardStream is the path of standard input and output.
+const standardStream = "-"
+
+// Scan reads a source.
+type Scan struct {
+	node   *node
+	path   string
+	extent source.Extent
+	split  *source.Split // set in a task that reads only part of the source
+
+	find   func(source.Env) (source.Extent, error)
+	splits func(ctx context.Context, size int64) ([]source.Split, error)
+	read   func(*stage) error
+}
+
+// Batch is some rows as a connector gives them.
+type Batch interface{ Len() int }
+
+// AddScan adds a source that reads the given path.
+func AddScan[B Batch](p *Plan, name, path string, from source.Source[B], kernel func(*Worker, B) error, outputs ...Input) *Scan {
+	scan := &Scan{path: path, find: from.Resolve, splits: from.Splits}
+	scan.read = func(s *stage) error {
+		opened, err := from.Open(s.stopping, scan.split)
+		if err != nil {
+			return err
+		}
+		err = s.work(scan.workers(), func(w *Worker) { readPieces(w, opened.NewReader(), kernel) })
+		if closeErr := opened.Close(); err == nil {
+			return closeErr
+		}
+		return err
+	}
+	return p.addScan(name, scan, outputs)
+}
+
+// AddRows adds a source whose kernel makes its own rows, count of them.
+func (p *Plan) AddRows(name string, count int, kernel func(*Worker) error, outputs ...Input) *Scan {
+	return p.addScan(name, &Scan{read: func(s *stage) error {
+		s.run.rowsRead.Add(int64(count))
+		return s.each(1, func(w *Worker, _ int) error { return kernel(w) })
+	}}, outputs)
+}
+
+func (p *Plan) addScan(name string, scan *Scan, outputs []Input) *Scan {
+	scan.node = p.addNode(name, scan, outputs)
+	p.scans = append(p.scans, scan)
+	return scan
+}
+
+// workers spares a small input the cost of starting many.
+func (s *Scan) workers() int {
+	const bytesEach = 64 << 10
+	if s.extent.Bytes == source.UnknownSize {
+		return math.MaxInt
+	}
+	return int(s.extent.Bytes/bytesEach) + max(len(s.extent.Paths), 1)
+}
+
+func readPieces[B Batch](w *Worker, reader source.Reader[B], kernel func(*Worker, B) error) {
+	for w.stage.stopping.Err() == nil {
+		piece, batch, err := reader.Next()
+		if errors.Is(err, io.EOF) {
+			return
+		}
+		more := w.do(piece, func() error {
+			if err != nil {
+				return err
+			}
+			w.stage.run.rowsRead.Add(int64(batch.Len()))
+			return kernel(w, batch)
+		})
+		if !more {
+			return
+		}
+	}
+}
+
+func (s *Scan) resolve(r *run) (err error) {
+	if s.find != nil {
+		s.extent, err = s.find(source.Env{Files: r.config.Files, Stdin: r.config.Stdin, Reserve: r.reserve})
+	}
+	return err
+}
+
+func (s *Scan) finish(r *run) error {
+	stage := r.newStage(s.node.name, s.node)
+	defer stage.stop()
+	return s.read(stage)
+}
+
+// reserve lets sources hold large records, at the expense of the share. A
+// record is copied a few times on its way, so they get only a part of the memory.
+func (r *run) reserve(bytes int) error {
+	const part = 4
+	if total := r.reserved.Add(int64(bytes)); bytes > 0 && total > int64(r.limits.total/part) {
+		r.reserved.Add(-int64(bytes))
+		return fmt.Errorf("a record this large needs a memory limit of at least --memory %dMiB",
+			(total*part*32/31+r.config.Overhead)/mebibyte+2)
+	}
+	r.space.Share.Give(-bytes * (part - 1))
+	return nil
+}

@@ -1,0 +1,145 @@
+package exec
+
+import (
+	"context"
+	"errors"
+	"math"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/pipec-dev/pipec/rt"
+	"github.com/pipec-dev/pipec/rt/abort"
+)
+
+// stage is one pass of the workers over numbered tasks. When a task fails,
+// earlier ones still finish and later ones are dropped, so the error is that of
+// the earliest bad row at any worker count.
+type stage struct {
+	run     *run
+	name    string
+	reached []*inlet
+	// taskOutput is about how many bytes a task gives, if that is known to be large.
+	taskOutput int
+	// stopping is done once no new task is wanted.
+	stopping context.Context
+	stop     context.CancelFunc
+
+	last  atomic.Int64 // the last task that is wanted
+	tasks atomic.Int64
+
+	mu        sync.Mutex
+	err       error
+	errTask   int
+	satisfied int // the task by whose end a limit had all its rows
+	onStop    []func(last int)
+}
+
+const noTask = math.MaxInt
+
+// newStage returns a stage whose kernels feed a node's targets. With a nil
+// node they feed nothing.
+func (r *run) newStage(name string, n *node) *stage {
+	s := &stage{run: r, name: name, errTask: noTask, satisfied: noTask}
+	if n != nil {
+		s.reached = reach(n, passesNow)
+	}
+	s.last.Store(noTask)
+	s.stopping, s.stop = context.WithCancel(r.ctx)
+	return s
+}
+
+// each runs tasks 0 to count-1.
+func (s *stage) each(count int, do func(w *Worker, task int) error) error {
+	var next atomic.Int64
+	return s.work(count, func(w *Worker) {
+		for task := int(next.Add(1) - 1); task < count; task = int(next.Add(1) - 1) {
+			if !w.do(task, func() error { return do(w, task) }) {
+				return
+			}
+		}
+	})
+}
+
+// work runs a loop that takes tasks, on at most the given number of workers.
+func (s *stage) work(workers int, loop func(*Worker)) error {
+	defer s.stop()
+	if workers = min(workers, s.run.limits.workers); workers == 0 {
+		return nil
+	}
+	start, spilled := time.Now(), s.run.space.Store.Written()
+	for _, in := range s.reached {
+		if starter, ok := in.node.op.(interface{ startStage(*stage) }); ok {
+			starter.startStage(s)
+		}
+	}
+	defer context.AfterFunc(s.run.ctx, func() { s.stopAfter(-1) })()
+	var others sync.WaitGroup
+	for range workers - 1 {
+		others.Go(func() { s.runWorker(loop) })
+	}
+	s.runWorker(loop)
+	others.Wait()
+	s.run.stages = append(s.run.stages, rt.StageStats{
+		Name: s.name, Duration: time.Since(start), Tasks: int(s.tasks.Load()), SpilledBytes: s.run.space.Store.Written() - spilled,
+	})
+	if err := context.Cause(s.run.ctx); err != nil {
+		return err
+	}
+	return s.failure()
+}
+
+func (s *stage) runWorker(loop func(*Worker)) {
+	s.fail(-1, abort.Catch(func() {
+		w := &Worker{stage: s, ports: make([]port, len(s.run.plan.inlets))}
+		for _, in := range s.reached {
+			w.ports[in.id] = in.open(w)
+		}
+		loop(w)
+		for _, in := range s.reached {
+			if !w.broken && s.run.ctx.Err() == nil {
+				w.ports[in.id].close()
+			}
+		}
+	}))
+}
+
+func (s *stage) fail(task int, err error) {
+	if err == nil {
+		return
+	}
+	s.mu.Lock()
+	// A reader that was told to stop has no fault of its own.
+	if echo := errors.Is(err, context.Canceled) && s.stopping.Err() != nil; task < s.errTask && !echo {
+		s.err, s.errTask = err, task
+	}
+	s.mu.Unlock()
+	s.stopAfter(task)
+}
+
+// satisfy ends the stage early, with no error in or after the given task.
+func (s *stage) satisfy(task int) {
+	s.mu.Lock()
+	s.satisfied = task
+	s.mu.Unlock()
+	s.stopAfter(task)
+}
+
+func (s *stage) failure() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.errTask >= s.satisfied {
+		return nil
+	}
+	return s.err
+}
+
+func (s *stage) stopAfter(task int) {
+	s.mu.Lock()
+	s.last.Store(min(s.last.Load(), int64(task)))
+	s.mu.Unlock()
+	s.stop()
+	for _, notify := range s.onStop {
+		notify(task)
+	}
+}

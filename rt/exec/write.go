@@ -1,0 +1,175 @@
+package exec
+
+import (
+	"fmt"
+
+	"github.com/pipec-dev/pipec/rt/abort"
+	"github.com/pipec-dev/pipec/rt/sink"
+)
+
+const (
+	// flushSize keeps a buffer in the cache until the system has copied it.
+	flushSize = 256 << 10
+	// bufferSlack takes the row that crosses flushSize.
+	bufferSlack = 8 << 10
+	// maxParked is what a worker may leave waiting for earlier tasks, unless its tasks are larger.
+	maxParked = 2 * mebibyte
+)
+
+// WriteSpec describes a sink of text.
+type WriteSpec struct {
+	Name string
+	Path string
+	// Log sends the text to standard error, in place of Path.
+	Log    bool
+	Header []byte
+	// Encode, if set, appends whole rows of UTF-8 to dst in the file's encoding.
+	Encode func(dst, src []byte) ([]byte, error)
+	// Ordered writes the tasks' rows in the order of the tasks.
+	Ordered bool
+}
+
+// Write is a sink of text.
+type Write struct {
+	inlet
+	idle
+	spec   WriteSpec
+	target sink.Target
+	queue  *sink.Queue
+	// The header waits for the first rows, so that a job that fails at once prints nothing.
+	headed bool
+}
+
+// AddWrite adds a sink.
+func (p *Plan) AddWrite(spec WriteSpec) *Write {
+	write := &Write{spec: spec}
+	p.addInlet(&write.inlet, p.addNode(spec.Name, write, nil), func(w *Worker) port { return &Buffer{write: write, worker: w} })
+	p.writes = append([]*Write{write}, p.writes...) // in the order that the job wrote them
+	return write
+}
+
+// Buffer returns the worker's end of the sink.
+func (s *Write) Buffer(w *Worker) *Buffer { return w.ports[s.id].(*Buffer) }
+
+func (s *Write) openTarget(r *run) (err error) {
+	switch path := s.spec.Path; {
+	case s.spec.Log || path == "/dev/stderr":
+		s.target = sink.Stream("standard error", r.config.Stderr)
+	case path == standardStream || path == "/dev/stdout":
+		s.target = sink.Stream("standard output", r.config.Stdout)
+	default:
+		s.target, err = sink.Open(r.config.Files, path)
+	}
+	return err
+}
+
+func (s *Write) startStage(stage *stage) {
+	l := stage.run.limits
+	s.queue = sink.NewQueue(writerFunc(s.write), l.workers*min(max(maxParked, stage.taskOutput), l.port*3/4))
+	stage.onStop = append(stage.onStop, s.queue.StopAfter)
+}
+
+type writerFunc func([]byte) (int, error)
+
+func (f writerFunc) Write(p []byte) (int, error) { return f(p) }
+
+func (s *Write) write(p []byte) (int, error) {
+	if err := s.writeHeader(); err != nil {
+		return 0, err
+	}
+	return s.target.Write(p)
+}
+
+func (s *Write) writeHeader() error {
+	if s.headed || len(s.spec.Header) == 0 {
+		return nil
+	}
+	s.headed = true
+	header, err := s.encode(nil, s.spec.Header)
+	if err == nil {
+		_, err = s.target.Write(header)
+	}
+	return err
+}
+
+func (s *Write) encode(dst, text []byte) ([]byte, error) {
+	if s.spec.Encode == nil {
+		return text, nil
+	}
+	dst, err := s.spec.Encode(dst[:0], text)
+	if err != nil {
+		return nil, fmt.Errorf("cannot write %s: %w", s.spec.Path, err)
+	}
+	return dst, nil
+}
+
+func (s *Write) prepare() error {
+	if err := s.writeHeader(); err != nil {
+		return err
+	}
+	return s.target.Prepare()
+}
+
+func (s *Write) discard() {
+	if s.target != nil {
+		s.target.Discard()
+	}
+}
+
+// Buffer is a worker's end of a sink. A kernel appends a row to Text and calls EndRow.
+type Buffer struct {
+	quietPort
+	Text []byte
+
+	write   *Write
+	worker  *Worker
+	encoded []byte
+	rows    int64
+}
+
+// EndRow takes Text with a row appended.
+func (b *Buffer) EndRow(text []byte) {
+	b.Text = text
+	b.rows++
+	if len(text) >= flushSize {
+		b.overflow()
+	}
+}
+
+//go:noinline
+func (b *Buffer) overflow() {
+	b.submit(false)
+	if cap(b.Text) < flushSize+bufferSlack {
+		b.Text = make([]byte, 0, flushSize+bufferSlack)
+	}
+}
+
+func (b *Buffer) submit(endOfTask bool) {
+	task := sink.Unordered
+	if b.write.spec.Ordered {
+		task = b.worker.task
+	}
+	size := cap(b.Text)
+	full, err := b.write.encode(b.encoded, b.Text)
+	abort.On(err)
+	empty, err := b.write.queue.Submit(task, full, endOfTask)
+	abort.On(err)
+	if b.write.spec.Encode != nil {
+		b.Text, b.encoded = b.Text[:0], empty
+	} else if b.Text = empty; empty == nil && size >= flushSize/4 {
+		b.Text = make([]byte, 0, min(size, flushSize+bufferSlack)) // rather than grow to it again
+	}
+}
+
+func (b *Buffer) endTask() {
+	if b.write.spec.Ordered || sink.IsStream(b.write.target) {
+		b.submit(true)
+	}
+}
+
+func (b *Buffer) close() {
+	if len(b.Text) > 0 {
+		b.submit(false)
+	}
+	b.worker.stage.run.rowsWritten.Add(b.rows)
+}

@@ -1,0 +1,110 @@
+// Package job is the main function of a job binary: its flags, signals and exit status.
+package job
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+	"time"
+
+	"github.com/pipec-dev/pipec/rt/exec"
+	"github.com/pipec-dev/pipec/rt/spill"
+)
+
+// Exit statuses.
+const (
+	failed     = 1
+	wrongUsage = 2
+	signalled  = 128 // plus the signal's number
+)
+
+const (
+	// overhead is the resident memory of a job with no rows: its code, stacks and heap.
+	overhead = 14 << 20
+	// stopTime is how long a job may take to clean up after a signal.
+	stopTime = 900 * time.Millisecond
+)
+
+// Spec describes a job.
+type Spec struct {
+	Name   string
+	Params []Param
+	// Plan adds the job's operators. It is called once the params are set.
+	Plan func(*exec.Plan) error
+}
+
+// Main runs the job as the command line says, and exits.
+func Main(spec Spec) { os.Exit(spec.main()) }
+
+func (spec Spec) main() int {
+	settings, err := spec.parseFlags(os.Args[1:])
+	if errors.Is(err, flag.ErrHelp) {
+		fmt.Print(spec.usage())
+		return 0
+	}
+	if err != nil {
+		fmt.Fprintf(os.Stderr, "%s: %v\nRun with --help to see the flags.\n", spec.Name, err)
+		return wrongUsage
+	}
+	err = spec.run(untilSignal(), settings)
+	if stopped, ok := errors.AsType[signalError](err); ok {
+		fmt.Fprintf(os.Stderr, "%s: %v\n", spec.Name, err)
+		return signalled + int(stopped.signal)
+	}
+	switch {
+	case errors.Is(err, syscall.EPIPE):
+		return signalled + int(syscall.SIGPIPE)
+	case err != nil:
+		fmt.Fprintln(os.Stderr, err)
+		return failed
+	default:
+		return 0
+	}
+}
+
+func (spec Spec) run(ctx context.Context, settings settings) error {
+	// Rows lie outside the Go heap, whose garbage would otherwise count for little with the collector.
+	debug.SetMemoryLimit(settings.memory / 2)
+	config := exec.Config{
+		Workers: settings.workers, Memory: settings.memory, Overhead: overhead,
+		Spill: &spill.Folder{Path: settings.tmp}, CompressSpill: settings.compressSpill,
+		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
+	}
+	plan := &exec.Plan{}
+	if err := spec.Plan(plan); err != nil {
+		return err
+	}
+	if handled, err := runForTest(ctx, plan, &config); handled {
+		return err
+	}
+	stats, err := plan.Run(ctx, config)
+	if settings.stats {
+		printStats(os.Stderr, stats)
+	}
+	return err
+}
+
+type signalError struct{ signal syscall.Signal }
+
+func (e signalError) Error() string { return "stopped by a signal: " + e.signal.String() }
+
+// untilSignal returns a context that ends on an interrupt. A job that is then
+// stuck, in a write to a full pipe for example, exits all the same.
+func untilSignal() context.Context {
+	ctx, cancel := context.WithCancelCause(context.Background())
+	signal.Ignore(syscall.SIGPIPE) // the write fails instead, and other sinks are cleaned up
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	go func() {
+		received := (<-signals).(syscall.Signal)
+		cancel(signalError{received})
+		time.Sleep(stopTime)
+		os.Exit(signalled + int(received))
+	}()
+	return ctx
+}

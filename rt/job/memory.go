@@ -1,0 +1,17 @@
+package job
+
+import "github.com/KimMachineGun/automemlimit/memlimit"
+
+// defaultMemory is half of what the container or the machine has, which leaves
+// room for the page cache and for other programs.
+func defaultMemory() int64 {
+	const whenUnknown = 2 << 30
+	total, err := memlimit.FromSystem()
+	if err != nil {
+		total = whenUnknown
+	}
+	if limit, err := memlimit.FromCgroup(); err == nil {
+		total = min(total, limit)
+	}
+	return int64(total / 2)
+}

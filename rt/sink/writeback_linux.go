@@ -1,0 +1,12 @@
+package sink
+
+import (
+	"os"
+
+	"golang.org/x/sys/unix"
+)
+
+// startWriteback is a hint: an error shows again when the file is synced.
+func startWriteback(file *os.File, offset, size int64) {
+	_ = unix.SyncFileRange(int(file.Fd()), offset, size, unix.SYNC_FILE_RANGE_WRITE)
+}
