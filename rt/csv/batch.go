@@ -20,8 +20,15 @@ import (
 //		}
 //	}
 //
-// Column, Len, Field, Null and String are inlined. Every string that a Batch
-// returns is a view that is valid until the next batch.
+// Column, Len, Field, Null and String are inlined. A hot loop spares most calls
+// to Int and Decimal by trying Field.ShortInt or Field.ShortDecimal first:
+//
+//	v, ok := f.ShortInt()
+//	if !ok {
+//		if v, ok = in.Int(f); !ok { ... }
+//	}
+//
+// Every string that a Batch returns is a view, valid until the next batch.
 type Batch struct {
 	text []byte
 	table
@@ -132,7 +139,7 @@ func (b *Batch) Line(row int) int64 { return b.line + b.file.lines(b.text[b.star
 
 // Record returns a row as the file spells it, without its line end.
 func (b *Batch) Record(row int) string {
-	return view(b.text[b.rowStart(row):b.ends[row*b.stride+b.file.width]])
+	return view(b.text[b.rowStart(row):b.ends[row*b.stride+b.file.rowEntries()-1]])
 }
 
 func (b *Batch) rowStart(row int) int { return int(b.ends[row*b.stride] + 1) }

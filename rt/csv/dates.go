@@ -12,6 +12,42 @@ import (
 
 const microsPerDay = 24 * 60 * 60 * 1e6
 
+// months gives each month's length, and the days before it in a year that
+// starts in March. February 29 is left to the last tier.
+var months = [16]struct{ days, before uint32 }{
+	1: {31, 306}, {28, 337}, {31, 0}, {30, 31}, {31, 61}, {30, 92},
+	{31, 122}, {31, 153}, {30, 184}, {31, 214}, {30, 245}, {31, 275},
+}
+
+// Date parses a field as a date, in days from 1970-01-01.
+func (b *Batch) Date(f Field) (int64, bool) {
+	const (
+		dashes     = '-'<<56 | '-'<<32
+		dashMask   = 0xff<<56 | 0xff<<32
+		daysTo1970 = 719468 // from March 1 of the year 0
+	)
+	if f = f.unquoted(); f.size == b.isoDateSize {
+		head := f.word(0)
+		word := (head&0xffffffff | head>>8&0xffff00000000 | f.word(2)&0xffff000000000000) ^ zeros
+		pairs := word * (10<<8 + 1) >> 8
+		year := uint32(byte(pairs))*100 + uint32(byte(pairs>>16))
+		month, day := uint32(byte(pairs>>32)), uint32(byte(pairs>>48))-1
+		if head&dashMask == dashes && nonDigits(word) == 0 && year > 0 && month <= 12 && day < months[month].days {
+			year -= (month - 3) >> 31
+			century := year / 100
+			return int64(year*365+year/4-century+century/4+months[month].before+day) - daysTo1970, true
+		}
+	}
+	v, err := b.parseDate(f.raw())
+	return v, err == nil
+}
+
+// Timestamp parses a field as a timestamp, in microseconds from 1970.
+func (b *Batch) Timestamp(f Field) (int64, bool) {
+	v, err := b.parseTimestamp(f.unquoted().raw())
+	return v, err == nil
+}
+
 func (v *values) parseDate(text string) (int64, error) {
 	if v.dateLayout != nil {
 		micros, err := parseLayout(v.dateLayout, text, time.UTC)

@@ -65,8 +65,8 @@ func (s *Source) findDialect(h *head, path string) (*dialect, error) {
 
 // newDialect returns the dialect of a file whose first record is r and whose
 // declared columns are at indexes, or in order if that is nil.
-func (s *search) newDialect(separator byte, r record, indexes []int) *dialect {
-	d := &dialect{path: s.path, columns: s.columns, separator: separator, width: r.fields, lineEnd: "\n", maxRecord: s.settings.maxRecord}
+func (s *search) newDialect(under syntax, r record, indexes []int) *dialect {
+	d := &dialect{path: s.path, columns: s.columns, syntax: under, width: r.fields, lineEnd: "\n", maxRecord: s.settings.maxRecord}
 	// A doubly converted file ends its lines with CR CR LF.
 	if r.finished() && !bytes.HasPrefix(s.text[r.end:], []byte("\r\r\n")) {
 		d.lineEnd = string(s.text[r.end:r.next])
@@ -74,16 +74,11 @@ func (s *search) newDialect(separator byte, r record, indexes []int) *dialect {
 	d.places = make([]Place, len(s.columns))
 	for i, c := range s.columns {
 		if d.places[i] = (Place{i, c.isText()}); indexes != nil {
-			d.places[i].index = indexes[i]
+			d.places[i].index = indexes[i] * d.step()
 		}
 		d.dropsEmpty = d.dropsEmpty || !c.Nullable && !c.isText()
 	}
 	return d
-}
-
-// noRows is the result for a file with nothing but white space in it.
-func (s *search) noRows() (*dialect, int, error) {
-	return s.newDialect(s.options.separator(), record{fields: max(len(s.columns), 1)}, nil), len(s.text), nil
 }
 
 func (s *search) errorAt(offset int, format string, args ...any) error {
@@ -94,23 +89,22 @@ func (s *search) errorAt(offset int, format string, args ...any) error {
 
 // byPosition takes the width of a file without a header from its first row.
 func (s *search) byPosition() (*dialect, int, error) {
-	separator := s.options.separator()
+	under := syntax{separator: s.options.separator()}
 	for start := 0; ; {
-		_, r := splitRecord(s.text, start, separator, nil, 0)
+		_, r := under.split(s.text, start, nil, 0)
 		switch {
 		case !r.finished() && !s.complete:
 			return nil, 0, errNeedMore
 		case !r.finished():
 			// The reader finds the blank rows or the unfinished record.
-			d, _, err := s.noRows()
-			return d, 0, err
+			return s.newDialect(under, record{fields: max(len(s.columns), 1)}, nil), 0, nil
 		case r.fields == 1 && len(bytes.Trim(s.text[start:r.end], " \t")) == 0 && (len(s.columns) > 1 || r.end == start):
 			start = r.next
 		case r.fields < len(s.columns):
 			return nil, 0, s.errorAt(start, "%d columns are declared but the row has %s separated by %q (sep sets the separator): %s",
-				len(s.columns), countFields(r.fields), string(separator), excerpt(view(s.text[start:r.end])))
+				len(s.columns), countFields(r.fields), string(under.separator), excerpt(view(s.text[start:r.end])))
 		default:
-			return s.newDialect(separator, r, nil), 0, nil
+			return s.newDialect(under, r, nil), 0, nil
 		}
 	}
 }
@@ -126,14 +120,14 @@ func (s *search) byHeader() (*dialect, int, error) {
 	for start := 0; len(skipped) < headerLines; {
 		var whole []*reading
 		for _, separator := range []byte(separators) {
-			cells, r := splitCells(s.text, start, separator)
+			under, cells, r := s.readLine(start, separator)
 			if !r.finished() && !s.complete {
 				return nil, 0, errNeedMore
 			}
 			if !r.finished() || r.misquoted > 0 {
 				continue
 			}
-			line := matchNames(s.columns, cells, separator, r)
+			line := matchNames(s.columns, cells, under, r)
 			if line.found == len(s.columns) {
 				whole = append(whole, line)
 			}
@@ -154,9 +148,27 @@ func (s *search) byHeader() (*dialect, int, error) {
 		}
 	}
 	if s.complete && len(s.text) < headerBytes && len(bytes.TrimSpace(s.text)) == 0 {
-		return s.noRows()
+		return nil, 0, s.errorAt(0, "no header: the file is empty")
 	}
 	return nil, 0, s.noHeader(nearest)
+}
+
+// readLine splits a line that may be the header. If a space follows each of its
+// separators, and is not part of a declared name, the whole file is spaced.
+func (s *search) readLine(start int, separator byte) (syntax, []string, record) {
+	under := syntax{separator, separator != ' '}
+	ends, r := under.split(s.text, start, nil, math.MaxInt)
+	if !r.finished() && !s.complete {
+		return under, nil, r
+	}
+	under.spaced = under.spaced && r.finished() && r.fields > 1 &&
+		!slices.ContainsFunc(s.columns, func(c Column) bool { return strings.HasPrefix(c.header(), " ") })
+	for i := 2; under.spaced && i < len(ends); i += 2 {
+		endsInSeparator := i > 2 && int(ends[i]+1) == r.end
+		under.spaced = ends[i] > ends[i-1] || endsInSeparator
+	}
+	cells, r := under.cells(s.text, start)
+	return under, cells, r
 }
 
 // accept takes the one reading of the header, unless that could lose a row.
@@ -174,7 +186,7 @@ func (s *search) accept(readings []*reading, skipped []int) (*dialect, int, erro
 	if header.conflict != "" {
 		return nil, 0, s.errorAt(header.start, "%s", header.conflict)
 	}
-	d := s.newDialect(header.separator, header.record, header.indexes)
+	d := s.newDialect(header.syntax, header.record, header.indexes)
 	for _, start := range skipped {
 		if s.readsAsData(d, start) {
 			return nil, 0, s.errorAt(start, "this line is above the header but reads as a row; if it is not one, add skip: %d",
@@ -185,17 +197,17 @@ func (s *search) accept(readings []*reading, skipped []int) (*dialect, int, erro
 }
 
 func (s *search) readsAsData(d *dialect, start int) bool {
-	cells, r := splitCells(s.text, start, d.separator)
+	cells, r := d.cells(s.text, start)
 	if !r.finished() || r.fields != d.width {
 		return false
 	}
 	raw := s.text[start:r.end]
-	if excelHint := "sep=" + string(d.separator); string(raw) == excelHint || onlyEmptyFields(raw, d.separator) {
+	if excelHint := "sep=" + string(d.separator); string(raw) == excelHint || d.onlyEmptyFields(raw) {
 		return false
 	}
 	parser := newValues(s.settings)
 	for i, column := range s.columns {
-		text := strings.TrimSpace(cells[d.places[i].index])
+		text := strings.TrimSpace(cells[d.places[i].index/d.step()])
 		isNull := column.Nullable && (text == "" || text == s.options.Null)
 		if !isNull && parser.check(column, text) != nil {
 			return false
@@ -204,12 +216,15 @@ func (s *search) readsAsData(d *dialect, start int) bool {
 	return true
 }
 
-// splitCells returns the text of each field of a record.
-func splitCells(text []byte, start int, separator byte) ([]string, record) {
-	ends, r := splitRecord(text, start, separator, make([]uint32, 0, 32), math.MaxInt)
-	cells := make([]string, len(ends)-1)
+// cells returns the text of each field of a record, if it is finished.
+func (s syntax) cells(text []byte, start int) ([]string, record) {
+	ends, r := s.split(text, start, make([]uint32, 0, 32), math.MaxInt)
+	if !r.finished() {
+		return nil, r
+	}
+	cells := make([]string, r.fields)
 	for i := range cells {
-		cells[i] = view(text[ends[i]+1 : ends[i+1]])
+		cells[i] = view(text[ends[i*s.step()]+1 : ends[i*s.step()+1]])
 		if cell := cells[i]; r.misquoted == 0 && strings.HasPrefix(cell, `"`) {
 			cells[i] = strings.ReplaceAll(cell[1:len(cell)-1], `""`, `"`)
 		}

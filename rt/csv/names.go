@@ -12,12 +12,12 @@ import (
 // reading is a line taken as the header, under one separator.
 type reading struct {
 	record
-	separator byte
-	cells     []string
-	indexes   []int // of each declared column among cells, or -1
-	found     int
-	loose     int    // of those found, how many are spelled differently
-	conflict  string // why the match is ambiguous, if it is
+	syntax
+	cells    []string
+	indexes  []int // of each declared column among cells, or -1
+	found    int
+	loose    int    // of those found, how many are spelled differently
+	conflict string // why the match is ambiguous, if it is
 }
 
 func (r *reading) isExact() bool { return r.loose == 0 }
@@ -38,8 +38,8 @@ func foldName(name string) string {
 
 // matchNames looks for the declared columns: exact names first, then folded
 // ones among the cells that are left.
-func matchNames(columns []Column, cells []string, separator byte, line record) *reading {
-	r := &reading{record: line, separator: separator, cells: cells, indexes: slices.Repeat([]int{-1}, len(columns))}
+func matchNames(columns []Column, cells []string, under syntax, line record) *reading {
+	r := &reading{record: line, syntax: under, cells: cells, indexes: slices.Repeat([]int{-1}, len(columns))}
 	owners := make([]string, len(cells))
 	r.match(columns, owners, func(name string) string { return name })
 	if exact := r.found; exact < len(columns) {

@@ -22,12 +22,9 @@ var (
 // plainNumber respells a number with a point and without padding or grouping.
 // Text that is no number at all comes back for its parser to refuse.
 func (v *values) plainNumber(text string) (string, error) {
-	text = strings.TrimSpace(text)
-	sign := ""
-	if first, size := utf8.DecodeRuneInString(text); first == '-' || first == '\u2212' {
-		sign, text = "-", text[size:]
-	} else if first == '+' && len(text) > 1 && text[1] != '-' && text[1] != '+' {
-		text = text[1:]
+	sign, text := cutSign(strings.TrimSpace(text))
+	if strings.HasPrefix(text, "-") || strings.HasPrefix(text, "+") {
+		return "", errNotValue
 	}
 	point := v.point()
 	if v.DecimalMark == "" && v.ThousandsMark != "," && point == "." {
@@ -51,6 +48,23 @@ func (v *values) plainNumber(text string) (string, error) {
 		return sign + whole + "." + fraction, nil
 	}
 	return sign + whole, nil
+}
+
+// cutSign also takes the accountants' (7.50) and 7.50-. It leaves (7) and 7-
+// alone, which may as well be a footnote and a range.
+func cutSign(text string) (sign, rest string) {
+	switch first, size := utf8.DecodeRuneInString(text); {
+	case first == '-' || first == '\u2212':
+		return "-", text[size:]
+	case first == '+':
+		return "", text[size:]
+	case !strings.ContainsAny(text, ".,"):
+	case first == '(' && strings.HasSuffix(text, ")"):
+		return "-", text[1 : len(text)-1]
+	case strings.HasSuffix(text, "-"):
+		return "-", text[:len(text)-1]
+	}
+	return "", text
 }
 
 func hintIfNumeric(text string, hint error) error {
@@ -90,7 +104,7 @@ func (v *values) ungroup(whole string, hasPoint bool) (string, error) {
 			return "", errNotValue
 		}
 	}
-	if whole[0] == '-' || !looksGrouped(whole[:at], rest) {
+	if !looksGrouped(whole[:at], rest) {
 		return "", errNotValue
 	}
 	if v.ThousandsMark == "" && groups == 1 && !hasPoint && (mark == "," || mark == ".") {

@@ -8,12 +8,14 @@ import (
 	"github.com/pipec-dev/pipec/rt/value"
 )
 
-// Each parser has three tiers. The exported one takes the commonest spellings
-// a word at a time and calls nothing. The next takes quoted and long fields.
-// The last, in lenient.go, applies the options and takes any other spelling.
+// Each parser works in tiers. The first takes the commonest spellings a word at
+// a time and calls nothing. The next take quoted and long fields. The last, in
+// lenient.go, applies the options and takes any other spelling.
 
 const (
 	zeros     = 0x3030303030303030
+	aboveNine = 0x7676767676767676 // carries a byte above 9 into its high bit
+	highBits  = 0x8080808080808080
 	maxDigits = 18 // an int64 holds any number of this many
 )
 
@@ -26,16 +28,15 @@ func power(n int) uint64 { return powers[n&31] }
 func lead(word uint64, n int) uint64 { return (word ^ zeros) << (uint(-8*n) & 63) }
 
 // nonDigits sets the high bit of the first byte above 9, and of none before it.
-func nonDigits(word uint64) uint64 { return (word + 0x7676767676767676 | word) & 0x8080808080808080 }
+func nonDigits(word uint64) uint64 { return (word + aboveNine | word) & highBits }
 
 // countDigits counts the digits that a word of text starts with.
 func countDigits(word uint64) int { return bits.TrailingZeros64(nonDigits(word^zeros)) >> 3 }
 
-// combine turns eight digit values into their number.
+// combine turns eight digit values into their number, by way of pairs and
+// fours. It is one expression so that its callers can be inlined.
 func combine(word uint64) uint64 {
-	word = word * (10<<8 + 1) >> 8 & 0x00ff00ff00ff00ff
-	word = word * (100<<16 + 1) >> 16 & 0x0000ffff0000ffff
-	return word * (10000<<32 + 1) >> 32
+	return (word * (10<<8 + 1) >> 8 & 0x00ff00ff00ff00ff * (100<<16 + 1) >> 16 & 0x0000ffff0000ffff) * (10000<<32 + 1) >> 32
 }
 
 // minus is 1 if the field starts with a minus sign, else 0.
@@ -48,8 +49,40 @@ func (f Field) minus() int {
 
 func signed(v uint64, minus int) int64 { return int64(v) ^ -int64(minus) + int64(minus) }
 
+// quotesValue reports whether the field is in quotes, and can be parsed afresh
+// without them.
+func (f Field) quotesValue() bool { return *f.start == '"' && f.byteAt(1) != '"' }
+
 // fitsWord reports whether n is between 1 and 8.
 func fitsWord(n int) bool { return uint(n-1) < 8 }
+
+// ShortInt is an inlined first try before Batch.Int. It takes only up to eight
+// bare digits.
+func (f Field) ShortInt() (int64, bool) {
+	word := lead(f.word(0), f.size)
+	return int64(combine(word)), uint(f.size-1) < 8 && nonDigits(word) == 0
+}
+
+// ShortDecimals reports whether Field.ShortDecimal may be used on a type.
+func (o Options) ShortDecimals(precision, scale int) bool {
+	return o.point() == "." && fitsShort(precision, scale)
+}
+
+func fitsShort(precision, scale int) bool { return precision >= 7 && scale >= 1 && scale <= 7 }
+
+// Scale is ShortDecimal's argument for a scale: the lowest bit of the byte that
+// holds the point. For a constant it costs nothing.
+func Scale(scale int) uint64 { return 1 << 56 >> (8 * scale & 63) }
+
+// ShortDecimal is an inlined first try before Batch.Decimal, for the types that
+// Options.ShortDecimals allows: f.ShortDecimal(Scale(2)). It takes only up to
+// eight bytes that have no sign and exactly that many digits after a point.
+func (f Field) ShortDecimal(point uint64) (int64, bool) {
+	// This is lead and nonDigits, spelled out to fit the inliner's budget. The
+	// point becomes a byte that must be 0, and the digits before it move up.
+	word := (f.word(0)^zeros)<<(-8*f.size&63) ^ point*('.'^'0')
+	return int64(combine(word + word&(point-1)*255)), uint(f.size-1) < 8 && (word+point*9+aboveNine|word)&highBits == 0
+}
 
 // Int parses a field as an int.
 func (b *Batch) Int(f Field) (int64, bool) {
@@ -63,7 +96,7 @@ func (b *Batch) Int(f Field) (int64, bool) {
 }
 
 func (b *Batch) longInt(f Field) (int64, bool) {
-	if *f.start == '"' && f.size > 2 && f.byteAt(1) != '"' {
+	if f.quotesValue() {
 		return b.Int(f.unquoted())
 	}
 	minus := f.minus()
@@ -115,6 +148,21 @@ func quotient(v uint64, scale, minus int) float64 {
 
 // Float parses a field as a float.
 func (b *Batch) Float(f Field) (float64, bool) {
+	// With up to eight digits, closing the gap at the point leaves one word.
+	head := f.word(0) ^ zeros
+	if stop := nonDigits(head); uint(f.size-2) < 8 {
+		before, point := (stop^(stop-1))>>8, bits.TrailingZeros64(stop|1<<63)>>3
+		word := (head&before | (f.word(1)^zeros)&^before) << (uint(8-8*f.size) & 63)
+		if point < f.size && f.byteAt(point) == b.pointByte && nonDigits(word) == 0 {
+			return float64(int64(combine(word))) / floatPowers[(f.size-1-point)&15], true
+		}
+	}
+	return b.twoWordFloat(f)
+}
+
+var floatPowers = [16]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8}
+
+func (b *Batch) twoWordFloat(f Field) (float64, bool) {
 	minus := f.minus()
 	word := f.word(minus)
 	if n := countDigits(word); uint(n-1) < 7 { // 15 digits in all stay below 2^53
@@ -132,6 +180,9 @@ func (b *Batch) Float(f Field) (float64, bool) {
 }
 
 func (b *Batch) longFloat(f Field) (float64, bool) {
+	if f.quotesValue() {
+		return b.Float(f.unquoted())
+	}
 	f = f.unquoted()
 	minus := f.minus()
 	if v, scale, ok := b.fixed(f, minus); ok && v <= 1<<53 {
@@ -143,6 +194,11 @@ func (b *Batch) longFloat(f Field) (float64, bool) {
 
 // Decimal parses a field as a decimal of up to 18 digits, and returns it unscaled.
 func (b *Batch) Decimal(f Field, precision, scale int) (int64, bool) {
+	if fitsShort(precision, scale) && b.pointByte == '.' {
+		if v, ok := f.ShortDecimal(Scale(scale)); ok {
+			return v, true
+		}
+	}
 	minus := f.minus()
 	word := f.word(minus)
 	if n, point := countDigits(word), minus+countDigits(word); n > 0 && n+scale <= precision {
@@ -155,6 +211,9 @@ func (b *Batch) Decimal(f Field, precision, scale int) (int64, bool) {
 				return signed(whole+combine(word)*power(scale-given), minus), true
 			}
 		}
+	}
+	if f.quotesValue() {
+		return b.Decimal(f.unquoted(), precision, scale)
 	}
 	wide, ok := b.Wide(f, precision, scale)
 	return int64(wide.Lo), ok
@@ -180,40 +239,4 @@ func (b *Batch) Bool(f Field) (bool, bool) {
 		return len(text) == len("true"), true
 	}
 	return parseBool(text)
-}
-
-// months gives each month's length, and the days before it in a year that
-// starts in March. February 29 is left to the last tier.
-var months = [16]struct{ days, before uint32 }{
-	1: {31, 306}, {28, 337}, {31, 0}, {30, 31}, {31, 61}, {30, 92},
-	{31, 122}, {31, 153}, {30, 184}, {31, 214}, {30, 245}, {31, 275},
-}
-
-// Date parses a field as a date, in days from 1970-01-01.
-func (b *Batch) Date(f Field) (int64, bool) {
-	const (
-		dashes     = '-'<<56 | '-'<<32
-		dashMask   = 0xff<<56 | 0xff<<32
-		daysTo1970 = 719468 // from March 1 of the year 0
-	)
-	if f = f.unquoted(); f.size == b.isoDateSize {
-		head := f.word(0)
-		word := (head&0xffffffff | head>>8&0xffff00000000 | f.word(2)&0xffff000000000000) ^ zeros
-		pairs := word * (10<<8 + 1) >> 8
-		year := uint32(byte(pairs))*100 + uint32(byte(pairs>>16))
-		month, day := uint32(byte(pairs>>32)), uint32(byte(pairs>>48))-1
-		if head&dashMask == dashes && nonDigits(word) == 0 && year > 0 && month <= 12 && day < months[month].days {
-			year -= (month - 3) >> 31
-			century := year / 100
-			return int64(year*365+year/4-century+century/4+months[month].before+day) - daysTo1970, true
-		}
-	}
-	v, err := b.parseDate(f.raw())
-	return v, err == nil
-}
-
-// Timestamp parses a field as a timestamp, in microseconds from 1970.
-func (b *Batch) Timestamp(f Field) (int64, bool) {
-	v, err := b.parseTimestamp(f.unquoted().raw())
-	return v, err == nil
 }

@@ -34,7 +34,7 @@ func TestSpellings(t *testing.T) {
 		}},
 		{"decimal(9, 2)", german, map[string]string{"1.234,5": "1234.50", "1.234": "1234.00", "-0,05": "-0.05", "12.5": "!is not a decimal(9, 2)"}},
 		{"float", Options{DecimalMark: ","}, map[string]string{"1,234": "1.234", "1.234,5": "1234.5", "1.234": `!add thousands: "."`, "1.5": "!is not a float", ".5": "!is not a float"}},
-		{"decimal(4, 2)", Options{}, map[string]string{"1.500": "1.50", "1.505": "!is not a decimal(4, 2)", "100": "!is not", "12,x": `!"12,x" is not a decimal(4, 2)`}},
+		{"decimal(4, 2)", Options{}, map[string]string{"1.500": "1.50", "(7.50)": "-7.50", "7.5-": "-7.50", "(7)": "!is not", "(-7.5)": "!is not", "1.505": "!is not a decimal(4, 2)", "100": "!is not", "12,x": `!"12,x" is not a decimal(4, 2)`}},
 		{"bool", Options{}, map[string]string{"TRUE": "true", " no": "false", "1": "true", "2": "!is not a bool"}},
 		{"bytes", Options{}, map[string]string{"aGk=": "hi", "aGk": "hi", "": "", "a!": "!base64"}},
 		{"date", Options{}, map[string]string{
@@ -97,19 +97,24 @@ func TestFastNumbersAgreeWithSlow(t *testing.T) {
 	texts := make([]string, 40000)
 	for i := range texts {
 		run := func() string { return randomText(rng, pick(rng, 3, 9, 20), strings.Split(digits+"09", "")...) }
-		texts[i] = pick(rng, "", "", "-") + run() + pick(rng, "", ".", ".", ".", pick(rng, "/", ":", "-", "e", "é")) + pick(rng, "", run(), run())
+		texts[i] = pick(rng, "", "", "-") + run() + pick(rng, "", ".", ".", ".", pick(rng, "/", ":", "-", "+", "&", "e", "é")) + pick(rng, "", run(), run())
 	}
 	eachField(t, texts, func(b *Batch, f Field, text string) {
 		i, ok := b.Int(f)
 		wantInt, err := b.parseInt(text)
 		agree(t, text, i, ok, wantInt, err)
 
+		if i, ok = f.ShortInt(); ok {
+			agree(t, text, i, ok, wantInt, err)
+		}
+
 		x, ok := b.Float(f)
 		wantFloat, err := b.parseFloat(text)
 		agree(t, text, x, ok, wantFloat, err)
 
 		precision := 1 + rng.IntN(38)
-		scale := rng.IntN(precision + 1)
+		_, fraction, _ := strings.Cut(text, ".")
+		scale := pick(rng, rng.IntN(precision+1), min(len(fraction), precision))
 		wide, ok := b.Wide(f, precision, scale)
 		wantWide, err := b.parseDecimal(text, precision, scale)
 		agree(t, text, wide, ok, wantWide, err)

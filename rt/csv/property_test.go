@@ -93,7 +93,7 @@ func damage(rng *rand.Rand, text string) string {
 		at := rng.IntN(len(text) + 1)
 		text = text[:at] + pick(rng, `"`, ",", "\n", "\r", "\xff", "", "x") + text[min(at+rng.IntN(2), len(text)):]
 	}
-	return pick(rng, text, text, text, strings.ReplaceAll(text, "\n", "\r"))
+	return pick(rng, text, text, text, strings.ReplaceAll(text, "\n", "\r"), strings.ReplaceAll(text, ",", ", "))
 }
 
 func TestVerdictIsTheSameWhereverPiecesFall(t *testing.T) {
@@ -111,7 +111,7 @@ func TestVectorPathAgreesWithRecordPath(t *testing.T) {
 	taken := 0
 	for seed := range uint64(30000) {
 		rng := rand.New(rand.NewPCG(seed, 3))
-		d := &dialect{separator: ',', width: 1 + rng.IntN(3), lineEnd: pick(rng, "\n", "\r"), maxRecord: pick(rng, 3, 100), dropsEmpty: rng.IntN(2) == 0}
+		d := &dialect{syntax: syntax{separator: ','}, width: 1 + rng.IntN(3), lineEnd: pick(rng, "\n", "\r"), maxRecord: pick(rng, 3, 100), dropsEmpty: rng.IntN(2) == 0}
 		text := randomText(rng, 10, "a", ",", `"`, "\n", "\r", "\r\n", ",\n", ",\r\n", `""`, "\xc3", "é")
 		padded := append(make([]byte, 0, len(text)+padding), text...)
 		var vector, byRecord Batch
@@ -139,7 +139,7 @@ func TestOrdinaryFilesStayOnTheVectorPath(t *testing.T) {
 	for _, row := range []string{"1,a\n", "1,a\r\n", "\"1\",\"a\"\r\n", "1,\"a\n\"\"b\"\n", "1,née\n", "1,\n"} {
 		text := []byte(strings.Repeat(row, 50) + row[:len(row)-1])
 		var built table
-		d := &dialect{separator: ',', width: 2, lineEnd: "\n", maxRecord: 100, dropsEmpty: true}
+		d := &dialect{syntax: syntax{separator: ','}, width: 2, lineEnd: "\n", maxRecord: 100, dropsEmpty: true}
 		if !built.buildRegular(append(text, make([]byte, padding)...)[:len(text)], d) || built.rows != 50 {
 			t.Errorf("%q: the vector path took %d rows of 50", row, built.rows)
 		}
@@ -176,6 +176,7 @@ func TestSplitsReadAlone(t *testing.T) {
 
 func FuzzReader(f *testing.F) {
 	f.Add("a,b\n1,\"x\"\"\ny\"\r\n\n2,5\" nail", uint8(3), uint8(0))
+	f.Add("\"a\", b\n 1,  \"x, y\"\n, \n", uint8(2), uint8(0))
 	f.Add("title\nB;A\n2024-01-31;1,5\n;\n", uint8(7), uint8(3))
 	f.Add("\xff\xfea\x00,\x00b\x00\n\x001\x00,\x00", uint8(1), uint8(1))
 	f.Add("31 Jan 2024 1:05 PM,\"1,234.50\"\n", uint8(1), uint8(12))

@@ -3,10 +3,11 @@ package csv
 import (
 	"bytes"
 	"fmt"
-	"unicode/utf8"
+
+	"github.com/pipec-dev/pipec/rt/csv/internal/scan"
 )
 
-// Each of these texts leaves splitRecord in one of its states. Put before a
+// Each of these texts leaves syntax.split in one of its states. Put before a
 // piece, it stands in for the whole of an unfinished record.
 const (
 	atFieldStart = ""
@@ -29,15 +30,33 @@ type record struct {
 
 func (r record) finished() bool { return r.next > 0 }
 
-// splitRecord defines the syntax; the vector path takes only texts on which it
-// agrees. It appends to ends the offset before start and then the end of each
-// of the first keep fields. A malformed record has an end like any other.
-func splitRecord(text []byte, start int, separator byte, ends []uint32, keep int) ([]uint32, record) {
-	r := record{start: start}
-	if keep > 0 {
-		ends = append(ends, uint32(start-1))
+// syntax is how a file's fields are set apart.
+type syntax struct {
+	separator byte
+	spaced    bool // spaces before a field are not part of it, as in "a, b"
+}
+
+// step is how many entries of ends lie between one field's and the next's.
+func (s syntax) step() int {
+	if s.spaced {
+		return 2
 	}
+	return 1
+}
+
+// split defines the format; the vector path takes only texts on which it
+// agrees. For each of the first keep fields it appends to ends the offset
+// before the field, unless that is always the end of the one before, and the
+// field's end. A malformed record has an end like any other.
+func (s syntax) split(text []byte, start int, ends []uint32, keep int) ([]uint32, record) {
+	r, separator := record{start: start}, s.separator
 	for at := start; ; at++ {
+		for s.spaced && at < len(text) && text[at] == ' ' {
+			at++
+		}
+		if r.fields < keep && (s.spaced || r.fields == 0) {
+			ends = append(ends, uint32(at-1))
+		}
 		if at == len(text) {
 			r.state = atFieldStart
 			return ends, r
@@ -89,10 +108,10 @@ func (r record) endAt(text []byte, at int) record {
 
 // dialect is how one file is laid out.
 type dialect struct {
-	path      string
-	columns   []Column
-	places    []Place // of the declared columns
-	separator byte
+	path    string
+	columns []Column
+	places  []Place // of the declared columns
+	syntax
 	width     int    // fields in a record
 	lineEnd   string // of the first record
 	maxRecord int
@@ -100,6 +119,9 @@ type dialect struct {
 	// dropsEmpty is set if a row of empty fields cannot be data.
 	dropsEmpty bool
 }
+
+// rowEntries is how many offsets split gives for a row.
+func (d *dialect) rowEntries() int { return (d.width-1)*d.step() + 2 }
 
 // lineByte is the byte that counts lines.
 func (d *dialect) lineByte() byte { return d.lineEnd[len(d.lineEnd)-1] }
@@ -113,14 +135,17 @@ func (d *dialect) blank(text []byte, r record) bool {
 	case d.width == 1 || len(raw) > d.maxRecord:
 		return false
 	case r.fields != d.width:
-		return onlyEmptyFields(bytes.Trim(raw, " \t"), d.separator)
+		return d.onlyEmptyFields(bytes.Trim(raw, " \t"))
 	}
-	return d.dropsEmpty && onlyEmptyFields(raw, d.separator)
+	return d.dropsEmpty && d.onlyEmptyFields(raw)
 }
 
-func onlyEmptyFields(raw []byte, separator byte) bool {
+func (s syntax) onlyEmptyFields(raw []byte) bool {
 	for {
-		if raw = bytes.TrimPrefix(raw, []byte(`""`)); len(raw) == 0 || raw[0] != separator {
+		if s.spaced {
+			raw = bytes.TrimLeft(raw, " ")
+		}
+		if raw = bytes.TrimPrefix(raw, []byte(`""`)); len(raw) == 0 || raw[0] != s.separator {
 			return len(raw) == 0
 		}
 		raw = raw[1:]
@@ -133,7 +158,7 @@ func (d *dialect) fault(text []byte, r record) string {
 	switch {
 	case len(raw) > d.maxRecord:
 		return tooLong(d.maxRecord)
-	case !utf8.Valid(raw):
+	case !scan.ValidUTF8(raw):
 		return notUTF8(raw)
 	case r.misquoted > 0:
 		return fmt.Sprintf("field %d has text after its closing quote (a quote inside quotes is written twice): %s", r.misquoted, excerpt(view(raw)))

@@ -37,7 +37,7 @@ type carry struct {
 	tail []byte // an unfinished record
 	line int64  // of tail[0]
 	held int    // of tail's capacity, counted in the ledger
-	// state is where a long tail leaves splitRecord, if known is set.
+	// state is where a long tail leaves syntax.split, if known is set.
 	state string
 	known bool
 	err   error // replaces every later piece

@@ -63,9 +63,9 @@ func (c *carry) judge(p *piece, problem string) {
 func (r *reader) continueLong(p *piece) (finished bool, err error) {
 	b, c, d, memory := r.batch, &r.scan.carry, p.in.dialect, &r.scan.memory
 	if !c.known {
-		c.state, c.known = resume(c.tail, 0, atFieldStart, d.separator).state, true
+		c.state, c.known = d.resume(c.tail, 0, atFieldStart).state, true
 	}
-	rest := resume(p.text, p.from, c.state, d.separator)
+	rest := d.resume(p.text, p.from, c.state)
 	c.state = rest.state
 	b.origin = p.offset - int64(len(c.tail))
 	if err := c.extend(p.text[p.from:], d.maxRecord+r.scan.pieceSize+2*padding, memory); err != nil || !rest.finished() {

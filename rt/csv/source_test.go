@@ -17,7 +17,7 @@ import (
 
 func TestEachFileHasItsOwnDialect(t *testing.T) {
 	folder := t.TempDir()
-	for i, text := range []string{"a,b\n1,x", "", "B;A\r\ny;2\r\n", "a\tb\n3\tz\n4\n", "a,b\n5,never\n"} {
+	for i, text := range []string{"a,b\n1,x", "b,a", "B;A\r\ny;2\r\n", "a\tb\n3\tz\n4\n", "a,b\n5,never\n"} {
 		writeFile(t, filepath.Join(folder, fmt.Sprint(i, ".csv")), text)
 	}
 	for _, pieceSize := range []int{3, defaultPieceSize} {

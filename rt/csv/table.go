@@ -2,7 +2,6 @@ package csv
 
 import (
 	"slices"
-	"unicode/utf8"
 
 	"github.com/pipec-dev/pipec/rt/csv/internal/scan"
 )
@@ -12,7 +11,7 @@ import (
 // Field c of row r lies between the offsets ends[r*stride+c] and the next one.
 // Where a lone LF ends each row, it also comes before the next, and stride is
 // the number of fields. Otherwise each row has one more entry: with CRLF, that
-// is simply how the scanner lists them.
+// is simply how the scanner lists them. In a spaced file, c counts in twos.
 type table struct {
 	ends         []uint32
 	stride, rows int
@@ -32,7 +31,7 @@ const maxVectorText = defaultPieceSize + defaultPieceSize/tailShare + padding
 // unfinished or malformed.
 func (t *table) build(text []byte, start int, d *dialect) {
 	*t = table{start: start, store: t.store}
-	if len(text)-start > maxVectorText || !t.buildRegular(text, d) {
+	if d.spaced || len(text)-start > maxVectorText || !t.buildRegular(text, d) {
 		t.buildByRecord(text, d)
 	}
 }
@@ -40,7 +39,7 @@ func (t *table) build(text []byte, start int, d *dialect) {
 // buildRegular succeeds if every record is a good row, with the same line end
 // and no stray quote.
 func (t *table) buildRegular(text []byte, d *dialect) bool {
-	front := d.width + 1
+	front := d.rowEntries()
 	if overhead := front + 1 + 2*scan.Block; cap(t.store) < overhead+len(text)-t.start {
 		t.store = make([]uint32, overhead+min(cap(text), maxVectorText))
 	}
@@ -65,7 +64,7 @@ func (t *table) buildRegular(text []byte, d *dialect) bool {
 		return false
 	}
 	end := int(ends[rows*stride] + 1)
-	if found.NonASCII && !utf8.Valid(text[t.start:end]) {
+	if found.NonASCII && !scan.ValidUTF8(text[t.start:end]) {
 		return false
 	}
 	t.ends, t.stride, t.rows, t.end, t.lineCount = ends, stride, rows, end, int64(rows)
@@ -104,11 +103,11 @@ func (d *dialect) oddSizeIsRow(text []byte, row []uint32) bool {
 }
 
 func (t *table) buildByRecord(text []byte, d *dialect) {
-	front := d.width + 1
+	front := d.rowEntries()
 	t.store = slices.Grow(t.store[:0], front)[:front]
-	t.stride, t.end = d.width+1, t.start
+	t.stride, t.end = front, t.start
 	for {
-		more, r := splitRecord(text, t.end, d.separator, t.store, d.width)
+		more, r := d.split(text, t.end, t.store, d.width)
 		if !r.finished() {
 			break
 		}
@@ -128,8 +127,8 @@ func (t *table) buildByRecord(text []byte, d *dialect) {
 // extendBack adds text[start:t.start] as the first row. It reports false if
 // that is anything but one good row that fits the table's stride.
 func (t *table) extendBack(text []byte, start int, d *dialect) bool {
-	front := d.width + 1
-	row, r := splitRecord(text, start, d.separator, t.store[:0], d.width)
+	front := d.rowEntries()
+	row, r := d.split(text, start, t.store[:0], d.width)
 	if r.next != t.start || d.blank(text, r) || d.fault(text, r) != "" || t.stride == d.width && r.end != r.next-1 {
 		return false
 	}
@@ -146,7 +145,7 @@ func (t *table) extendBack(text []byte, start int, d *dialect) bool {
 // shows as a malformed record. It overwrites the bytes just before from.
 func (t *table) guess(text []byte, from int, d *dialect) bool {
 	for _, state := range [...]string{inBareField, inQuotes, atFieldStart} {
-		if r := resume(text, from, state, d.separator); r.finished() {
+		if r := d.resume(text, from, state); r.finished() {
 			if t.build(text, r.next, d); t.problem == "" {
 				return true
 			}
@@ -156,8 +155,8 @@ func (t *table) guess(text []byte, from int, d *dialect) bool {
 }
 
 // resume reads on from text[from] in a record that has reached a state.
-func resume(text []byte, from int, state string, separator byte) record {
+func (s syntax) resume(text []byte, from int, state string) record {
 	from -= copy(text[from-len(state):], state)
-	_, r := splitRecord(text, from, separator, nil, 0)
+	_, r := s.split(text, from, nil, 0)
 	return r
 }

@@ -48,7 +48,12 @@ func (f Field) pointer(at int) unsafe.Pointer {
 func (f Field) byteAt(at int) byte { return *(*byte)(f.pointer(at)) }
 
 // word loads eight bytes, which may run past the field.
-func (f Field) word(at int) uint64 { return binary.LittleEndian.Uint64((*[8]byte)(f.pointer(at))[:]) }
+func (f Field) word(at int) uint64 {
+	if checked {
+		f.pointer(at)
+	}
+	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(unsafe.Pointer(f.start), at))[:])
+}
 
 func (f Field) cut(from, to int) Field { return Field{(*byte)(f.pointer(from)), to - from, f.isText} }
 

@@ -2,6 +2,11 @@
 
 package scan
 
+import "unicode/utf8"
+
+// ValidUTF8 is utf8.Valid.
+func ValidUTF8(text []byte) bool { return utf8.Valid(text) }
+
 // CanCopy reports whether this machine can run CopyPlain.
 func CanCopy() bool { return false }
 

@@ -12,3 +12,6 @@ func scanAVX512(text []byte, from int, separator byte, offsets []uint32) (count 
 
 //go:noescape
 func copyAVX2(dst *byte, s string, needles *[4][32]byte) bool
+
+//go:noescape
+func validAVX2(text []byte) bool

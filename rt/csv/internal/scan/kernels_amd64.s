@@ -344,3 +344,90 @@ refuse:
 	MOVB $0x00, ret+32(FP)
 	VZEROUPPER
 	RET
+
+// func validAVX2(text []byte) bool
+// Requires: AVX, AVX2
+TEXT ·validAVX2(SB), NOSPLIT, $0-25
+	MOVQ           text_base+0(FP), AX
+	MOVQ           text_len+8(FP), CX
+	LEAQ           -35(AX)(CX*1), CX
+	VBROADCASTI128 firstHigh<>+0(SB), Y0
+	VBROADCASTI128 firstLow<>+0(SB), Y1
+	VBROADCASTI128 secondHigh<>+0(SB), Y2
+	VBROADCASTI128 lowDigit<>+0(SB), Y3
+	VBROADCASTI128 highBit<>+0(SB), Y4
+	VBROADCASTI128 leadOfThree<>+0(SB), Y5
+	VBROADCASTI128 leadOfFour<>+0(SB), Y6
+	VPXOR          Y7, Y7, Y7
+
+vector:
+	VMOVDQU  2(AX), Y8
+	VPSRLW   $0x04, Y8, Y8
+	VPAND    Y3, Y8, Y8
+	VPSHUFB  Y8, Y0, Y8
+	VMOVDQU  2(AX), Y9
+	VPAND    Y3, Y9, Y9
+	VPSHUFB  Y9, Y1, Y9
+	VPAND    Y9, Y8, Y8
+	VMOVDQU  3(AX), Y9
+	VPSRLW   $0x04, Y9, Y9
+	VPAND    Y3, Y9, Y9
+	VPSHUFB  Y9, Y2, Y9
+	VPAND    Y9, Y8, Y8
+	VMOVDQU  1(AX), Y9
+	VMOVDQU  (AX), Y10
+	VPSUBUSB Y5, Y9, Y9
+	VPSUBUSB Y6, Y10, Y10
+	VPOR     Y10, Y9, Y9
+	VPAND    Y4, Y9, Y9
+	VPXOR    Y9, Y8, Y8
+	VPOR     Y8, Y7, Y7
+	ADDQ     $0x20, AX
+	CMPQ     AX, CX
+	JB       vector
+	VMOVDQU  2(CX), Y8
+	VPSRLW   $0x04, Y8, Y8
+	VPAND    Y3, Y8, Y8
+	VPSHUFB  Y8, Y0, Y8
+	VMOVDQU  2(CX), Y0
+	VPAND    Y3, Y0, Y0
+	VPSHUFB  Y0, Y1, Y0
+	VPAND    Y0, Y8, Y8
+	VMOVDQU  3(CX), Y0
+	VPSRLW   $0x04, Y0, Y0
+	VPAND    Y3, Y0, Y0
+	VPSHUFB  Y0, Y2, Y0
+	VPAND    Y0, Y8, Y8
+	VMOVDQU  1(CX), Y0
+	VMOVDQU  (CX), Y1
+	VPSUBUSB Y5, Y0, Y0
+	VPSUBUSB Y6, Y1, Y1
+	VPOR     Y1, Y0, Y0
+	VPAND    Y4, Y0, Y0
+	VPXOR    Y0, Y8, Y8
+	VPOR     Y8, Y7, Y7
+	VPTEST   Y7, Y7
+	SETEQ    ret+24(FP)
+	VZEROUPPER
+	RET
+
+DATA firstHigh<>+0(SB)/16, $"\x02\x02\x02\x02\x02\x02\x02\x02\x80\x80\x80\x80\x05\x01\x19a"
+GLOBL firstHigh<>(SB), RODATA|NOPTR, $16
+
+DATA firstLow<>+0(SB)/16, $"χ\x83\x83\xa3\xe3\xe3\xe3\xe3\xe3\xe3\xe3\xe3\xf3\xe3\xe3"
+GLOBL firstLow<>(SB), RODATA|NOPTR, $16
+
+DATA secondHigh<>+0(SB)/16, $"\x01\x01\x01\x01\x01\x01\x01\x01ή\xb6\xb6\x01\x01\x01\x01"
+GLOBL secondHigh<>(SB), RODATA|NOPTR, $16
+
+DATA lowDigit<>+0(SB)/16, $"\x0f\x0f\x0f\x0f\x0f\x0f\x0f\x0f\x0f\x0f\x0f\x0f\x0f\x0f\x0f\x0f"
+GLOBL lowDigit<>(SB), RODATA|NOPTR, $16
+
+DATA highBit<>+0(SB)/16, $"\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80"
+GLOBL highBit<>(SB), RODATA|NOPTR, $16
+
+DATA leadOfThree<>+0(SB)/16, $"````````````````"
+GLOBL leadOfThree<>(SB), RODATA|NOPTR, $16
+
+DATA leadOfFour<>+0(SB)/16, $"pppppppppppppppp"
+GLOBL leadOfFour<>(SB), RODATA|NOPTR, $16

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 )
 
 // byByte is Delimiters spelled out.
@@ -73,6 +74,21 @@ func TestSpecialAndCopyPlain(t *testing.T) {
 	}
 	if CanCopy() && vouched < 5000 {
 		t.Errorf("CopyPlain vouched for only %d texts", vouched)
+	}
+}
+
+func TestValidUTF8(t *testing.T) {
+	edges := []byte("\x00\x7f\x80\x8f\x90\x9f\xa0\xbf\xc0\xc1\xc2\xdf\xe0\xe1\xec\xed\xee\xef\xf0\xf1\xf3\xf4\xf5\xf8\xff")
+	n := len(edges)
+	text := make([]byte, 2*Block+7)
+	for i := range n * n * n * n {
+		for _, at := range [...]int{0, i % (len(text) - 3), len(text) - 4} {
+			copy(text[at:], []byte{edges[i%n], edges[i/n%n], edges[i/n/n%n], edges[i/n/n/n]})
+			if got := ValidUTF8(text); got != utf8.Valid(text) {
+				t.Fatalf("%x at %d: got %v", text[at:at+4], at, got)
+			}
+			clear(text)
+		}
 	}
 }
 

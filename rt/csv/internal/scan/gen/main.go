@@ -14,6 +14,7 @@ func main() {
 	scanner("scanAVX2", &avx2{})
 	scanner("scanAVX512", &avx512{})
 	copier()
+	validator()
 	b.Generate()
 }
 
