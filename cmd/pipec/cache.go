@@ -7,6 +7,10 @@ import (
 
 	"github.com/pipec-dev/pipec"
 	"github.com/pipec-dev/pipec/internal/toolchain"
+
+	// Installing pipec then downloads every module that a CSV job needs, so
+	// that one builds offline.
+	_ "github.com/pipec-dev/pipec/rt/job"
 )
 
 // patience is longer than a build takes with a warm Go cache.

@@ -28,7 +28,7 @@ func (c *runCommand) Run() error {
 	if err != nil {
 		return err
 	}
-	// A job calls itself by its first argument.
+	// The first argument is the name that process lists show.
 	if err := become(executable, append([]string{filepath.Base(file)}, args...)); err != nil {
 		return fmt.Errorf("cannot start %s: %w", executable, err)
 	}

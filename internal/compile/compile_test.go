@@ -38,7 +38,7 @@ func TestParseFlags(t *testing.T) {
 		"--in-dir --quiet":                    {Params: params{"in_dir": "--quiet"}},
 		"--odd --quiet":                       {Params: params{"odd": "true"}, Quiet: true},
 		"--odd=false --quiet=false":           {Params: params{"odd": "false"}},
-		"--odd false":                         {Params: params{"odd": "false"}},
+		"-least 3 -h":                         {Params: params{"least": "3"}},
 		"--tmp --odd --stats --memory=1GiB":   {Params: params{}},
 		"--workers 2 --help --in-dir - --odd": {Params: params{"in_dir": "-", "odd": "true"}},
 	} {
@@ -51,7 +51,7 @@ func TestParseFlags(t *testing.T) {
 		"--most 1":    "unknown flag --most: job.pipe takes --in_dir, --least, --odd",
 		"--least":     "flag --least needs a value",
 		"--workers":   "flag --workers needs a value",
-		"--stats yes": `unexpected argument "yes"`,
+		"--odd false": `unexpected argument "false"`,
 	} {
 		if _, err := job.ParseFlags(strings.Fields(line)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", line, err, want)

@@ -3,6 +3,7 @@ package compile
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/pipec-dev/pipec/ir"
@@ -15,20 +16,20 @@ type Flags struct {
 	Quiet  bool
 }
 
-// takesValue lists the flags that every job has.
+// takesValue lists the flags that rt/job gives every job.
 var takesValue = map[string]bool{
 	"workers": true, "memory": true, "tmp": true,
-	"stats": false, "quiet": false, "help": false,
+	"compress-spill": false, "stats": false, "quiet": false, "help": false, "h": false,
 }
 
-// ParseFlags reads job flags. With an error, it returns those before the fault.
+// ParseFlags reads job flags, so that a wrong one is refused before a build.
 func (j *Job) ParseFlags(args []string) (Flags, error) {
 	flags := Flags{Params: map[string]string{}}
 	for len(args) > 0 {
 		flag, value, hasValue := strings.Cut(args[0], "=")
-		name, isFlag := strings.CutPrefix(flag, "--")
-		if !isFlag {
-			return flags, fmt.Errorf("unexpected argument %q: job flags are written --name value", args[0])
+		name := strings.TrimPrefix(strings.TrimPrefix(flag, "-"), "-")
+		if name == flag || name == "" {
+			return Flags{}, fmt.Errorf("unexpected argument %q: write --name value, or --name=false to turn a flag off", args[0])
 		}
 		args = args[1:]
 
@@ -37,22 +38,22 @@ func (j *Job) ParseFlags(args []string) (Flags, error) {
 		if param != nil {
 			needsValue = param.Type.Kind != ir.Bool
 		} else if !known {
-			return flags, fmt.Errorf("unknown flag %s: %s", flag, j.describeParams())
+			return Flags{}, fmt.Errorf("unknown flag %s: %s", flag, j.describeParams())
 		}
 		switch {
 		case hasValue:
-		case len(args) > 0 && (needsValue || param != nil && !strings.HasPrefix(args[0], "-")):
-			value, args = args[0], args[1:]
-		case needsValue:
-			return flags, fmt.Errorf("flag %s needs a value", flag)
-		default:
+		case !needsValue:
 			value = "true"
+		case len(args) == 0:
+			return Flags{}, fmt.Errorf("flag %s needs a value", flag)
+		default:
+			value, args = args[0], args[1:]
 		}
 
 		if param != nil {
 			flags.Params[param.Name] = value
 		} else if name == "quiet" {
-			flags.Quiet = value != "false"
+			flags.Quiet, _ = strconv.ParseBool(value)
 		}
 	}
 	return flags, nil
@@ -60,7 +61,7 @@ func (j *Job) ParseFlags(args []string) (Flags, error) {
 
 func (j *Job) param(flag string) *ir.Param {
 	i := slices.IndexFunc(j.Plan.Params, func(p *ir.Param) bool {
-		return p.Name == flag || p.Name == strings.ReplaceAll(flag, "-", "_")
+		return p.Name == flag || strings.ReplaceAll(p.Name, "_", "-") == flag
 	})
 	if i < 0 {
 		return nil
