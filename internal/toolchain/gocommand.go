@@ -70,6 +70,8 @@ func (b goBuild) command(args ...string) *exec.Cmd {
 		// An empty value would let the one from "go env -w" through.
 		"GOFLAGS=-mod=readonly -buildvcs=false",
 		"GOTMPDIR="+b.work,
+		// The compiler spends about a fifth less time when it collects less often.
+		"GOGC=400",
 	)
 	cmd.Env = append(cmd.Env, b.target...)
 	return cmd
