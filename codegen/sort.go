@@ -66,7 +66,7 @@ func (op *sort) feed(f *flow, _ int) {
 	r := f.addRow(rec, sorted().Dot("Add"))
 	if op.tail.field > sorter.KeyField {
 		skip := jen.Len(key).Op("-").Len(values[len(values)-1].Expr.Code())
-		f.add(r.Dot("PointAt").Call(jen.Lit(op.tail.field), jen.Lit(sorter.KeyField), skip))
+		f.add(jen.Add(r).Dot("PointAt").Call(jen.Lit(op.tail.field), jen.Lit(sorter.KeyField), skip))
 	}
 }
 

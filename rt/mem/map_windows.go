@@ -11,7 +11,7 @@ func mapRegion(size int) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return unsafe.Slice((*byte)(unsafe.Add(nil, address)), size), nil
+	return unsafe.Slice(*(**byte)(unsafe.Pointer(&address)), size), nil
 }
 
 func unmapRegion(region []byte) {
