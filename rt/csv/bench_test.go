@@ -1,6 +1,7 @@
 package csv
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -25,7 +26,7 @@ func benchmarkRead(b *testing.B, rows int, row string, visit func(*Batch)) {
 				visit(in)
 			}
 		}
-		if closeErr := scan.Close(); err != io.EOF || closeErr != nil {
+		if closeErr := scan.Close(); !errors.Is(err, io.EOF) || closeErr != nil {
 			b.Fatal(err, closeErr)
 		}
 	}

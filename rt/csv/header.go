@@ -17,6 +17,9 @@ const (
 	headerBytes = 1 << 20
 )
 
+// maxFields bounds the offsets that one row takes.
+const maxFields = 100_000
+
 const usualSeparators = ",;\t|"
 
 // errNeedMore means that the answer lies beyond the text at hand.
@@ -49,6 +52,9 @@ func (s *Source) findDialect(h *head, path string) (*dialect, error) {
 			look.text = terminate(slices.Clip(h.text), h.text[len(h.text)-1], "")
 		}
 		d, rowsStart, err := find(&look)
+		if err == nil && d.width > maxFields {
+			return nil, look.errorAt(0, "rows have %d fields, and the limit is %d", d.width, maxFields)
+		}
 		if err == nil {
 			rowsStart = min(rowsStart, len(h.text))
 			h.line += d.lines(h.text[:rowsStart])

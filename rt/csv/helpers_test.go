@@ -3,6 +3,7 @@ package csv
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -129,7 +130,7 @@ func drain(t testing.TB, s *Source, split *source.Split, readers int) (all resul
 			for reader, failed := scan.NewReader(), false; !failed; {
 				var r result
 				number, b, err := reader.Next()
-				if err == io.EOF {
+				if errors.Is(err, io.EOF) {
 					return
 				} else if failed = err != nil; failed {
 					r.Err = err.Error()

@@ -42,7 +42,7 @@ func (s *Source) cutLast(ctx context.Context, splits []source.Split, f files.Fil
 	defer func() { err = errors.Join(err, scan.Close()) }()
 	for reader := scan.NewReader(); ; {
 		_, b, err := reader.Next()
-		if _, malformed := errors.AsType[*rt.DataError](err); malformed || err == io.EOF || err == nil && b.file.decoded {
+		if _, malformed := errors.AsType[*rt.DataError](err); malformed || errors.Is(err, io.EOF) || err == nil && b.file.decoded {
 			return splits, nil
 		}
 		if err != nil {

@@ -54,12 +54,16 @@ func TestUntidyFiles(t *testing.T) {
 		{"header not UTF-8", "é int", "\xe9\n", Options{}, "", "1: the text is not UTF-8"},
 		{"unmarked UTF-16", "a int", "a\x00\n\x00", Options{}, "", "utf-16le"},
 		{"record limit", usual, "id,full_name\n1,abc\n2,abcd\n", Options{MaxRecord: 5}, "1|abc", "3: the record is longer than 5 bytes"},
+		{"field limit", usual, strings.Repeat(",", maxFields), Options{NoHeader: true}, "", "the limit is 100000"},
 		{"gzip", usual, "\x1f\x8b\x08", Options{}, "", "compressed (gzip)"},
 	}
 	path := tempFile(t)
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
 			for _, c := range []setup{{}, {path: path}, {pieceSize: 1, readers: 2}, {path: path, pieceSize: 9, readers: 3}} {
+				if c.pieceSize > 0 && len(test.text) > 1000 {
+					continue
+				}
 				c.options, c.columns = test.options, declare(test.schema)
 				got := c.read(t, test.text)
 				if got.String() != test.rows || !strings.Contains(got.Err, test.err) || test.err == "" && got.Err != "" {
