@@ -50,7 +50,7 @@ func (j *pipeline) plan(plan *exec.Plan) error {
 		{Name: "days", Type: "int"},
 		{Name: "fee", Type: "decimal(6, 2)", Nullable: true},
 	}), j.readLoans, j.join.Left)
-	j.join.Weigh([]exec.Weight{{Source: loans, Factor: 4.0}}, []exec.Weight{{Factor: 64.0}})
+	j.join.Weigh([]exec.Weight{{Source: loans, Factor: 4.0}}, []exec.Weight{{Factor: 128.0}})
 	return nil
 }
 

@@ -56,7 +56,7 @@ func (j *pipeline) plan(plan *exec.Plan) error {
 		{Name: "days", Type: "int"},
 		{Name: "fee", Type: "decimal(6, 2)", Nullable: true},
 	}), j.readLoans, j.join.Left)
-	j.join.Weigh([]exec.Weight{{Source: loans, Factor: 1.0}}, []exec.Weight{{Source: members, Factor: 1.0}})
+	j.join.Weigh([]exec.Weight{{Source: loans, Factor: 2.0}}, []exec.Weight{{Source: members, Factor: 2.0}})
 	return nil
 }
 

@@ -56,8 +56,8 @@ func (j *pipeline) plan(plan *exec.Plan) error {
 		{Name: "name", Type: "string"},
 		{Name: "branch", Type: "string"},
 	}), j.readMembers, j.join2.Left)
-	j.join2.Weigh([]exec.Weight{{Source: members, Factor: 2.0}}, []exec.Weight{{Source: loans, Factor: 1.0}})
-	j.join.Weigh([]exec.Weight{{Source: members, Factor: 2.0}, {Source: loans, Factor: 2.0}}, []exec.Weight{{Factor: 64.0}})
+	j.join2.Weigh([]exec.Weight{{Source: members, Factor: 2.0}}, []exec.Weight{{Source: loans, Factor: 2.0}})
+	j.join.Weigh([]exec.Weight{{Source: members, Factor: 2.0}, {Source: loans, Factor: 2.0}}, []exec.Weight{{Factor: 128.0}})
 	return nil
 }
 

@@ -88,8 +88,8 @@ func (j *pipeline) plan(plan *exec.Plan) error {
 		{Name: "fee", Type: "decimal(6, 2)", Nullable: true},
 	}), j.readLoans, j.join3.Left, j.join2.Left, j.join.Left)
 	j.join3.Weigh([]exec.Weight{{Source: loans, Factor: 2.0}}, []exec.Weight{{Source: members, Factor: 2.0}})
-	j.join2.Weigh([]exec.Weight{{Source: loans, Factor: 1.0}}, []exec.Weight{{Source: members, Factor: 2.0}})
-	j.join.Weigh([]exec.Weight{{Source: loans, Factor: 1.0}}, []exec.Weight{{Source: members, Factor: 2.0}})
+	j.join2.Weigh([]exec.Weight{{Source: loans, Factor: 2.0}}, []exec.Weight{{Source: members, Factor: 2.0}})
+	j.join.Weigh([]exec.Weight{{Source: loans, Factor: 2.0}}, []exec.Weight{{Source: members, Factor: 2.0}})
 	return nil
 }
 

@@ -53,7 +53,7 @@ func (j *pipeline) plan(plan *exec.Plan) error {
 		Header:  format2.Header([]string{"id", "name", "branch"}),
 		Ordered: true,
 	})
-	j.join2 = plan.AddJoin(exec.JoinSpec{Name: "join (line 5)", Kind: exec.SemiJoin, Key: row.Key{Words: 1}, Fields: 4, PositionField: 4}, j.afterJoin2, j.write2)
+	j.join2 = plan.AddJoin(exec.JoinSpec{Name: "join (line 5)", Kind: exec.SemiJoin, Key: row.Key{Words: 1}, Fields: 4, BuildLeft: true, PositionField: 4}, j.afterJoin2, j.write2)
 	loans := exec.AddScan(plan, "read loans", "loans.csv", csv.NewSource("loans.csv", csv.Options{}, []csv.Column{
 		{Name: "id", Type: "int"},
 		{Name: "member", Type: "int", Nullable: true},
@@ -66,8 +66,8 @@ func (j *pipeline) plan(plan *exec.Plan) error {
 		{Name: "name", Type: "string"},
 		{Name: "branch", Type: "string"},
 	}), j.readMembers, j.join2.Left, j.join.Right)
-	j.join2.Weigh([]exec.Weight{{Source: members, Factor: 2.0}}, []exec.Weight{{Source: loans, Factor: 1.0}})
-	j.join.Weigh([]exec.Weight{{Source: loans, Factor: 4.0}}, []exec.Weight{{Source: members, Factor: 1.0}})
+	j.join2.Weigh([]exec.Weight{{Source: members, Factor: 4.0}}, []exec.Weight{{Source: loans, Factor: 2.0}})
+	j.join.Weigh([]exec.Weight{{Source: loans, Factor: 4.0}}, []exec.Weight{{Source: members, Factor: 2.0}})
 	return nil
 }
 
