@@ -39,7 +39,10 @@ func chooseBuildSides(plan *ir.Plan, data Data) {
 			note(join, "builds the %s side, the smaller: %s against %s", join.Build, built, other)
 		}
 		if join.Pinned = left.fixedSize() && right.fixedSize(); !join.Pinned {
-			join.LeftWeight, join.RightWeight = left.weight(), right.weight()
+			join.LeftWeight, join.RightWeight = weigh(built, other)
+			if join.Build == ir.RightSide {
+				join.LeftWeight, join.RightWeight = join.RightWeight, join.LeftWeight
+			}
 			note(join, "the job swaps the sides if the sizes of its files say so")
 		}
 	}
@@ -67,12 +70,41 @@ func (l load) String() string {
 	if !l.known {
 		return l.name + " (size unknown)"
 	}
-	return fmt.Sprintf("%s (about %s rows, %s)", l.name, ir.FormatRows(l.rows), ir.FormatBytes(l.bytes()))
+	rows := ir.FormatRows(l.rows) + " rows"
+	if math.Round(l.rows) == 1 {
+		rows = "1 row"
+	}
+	return fmt.Sprintf("%s (about %s, %s)", l.name, rows, ir.FormatBytes(l.bytes()))
 }
 
 // leastShare keeps a side that happens to be empty beside today's data from
 // weighing nothing beside tomorrow's.
 const leastShare = 1.0 / 1024
+
+// weigh gives the weights of the side to build and of the other. Rounding must
+// not make the job undo the choice beside the very data that led to it.
+func weigh(built, other load) (builtWeight, otherWeight ir.Weight) {
+	builtWeight, otherWeight = built.weight(), other.weight()
+	if built.known && other.known && other.heaviest(otherWeight) < built.heaviest(builtWeight) {
+		for i := range otherWeight {
+			otherWeight[i].Factor *= 2
+		}
+	}
+	return builtWeight, otherWeight
+}
+
+// heaviest is what the side's weight comes to with today's data.
+func (l load) heaviest(weight ir.Weight) float64 {
+	var most float64
+	for i, o := range l.origins {
+		bytes := weight[i].Factor
+		if o.source != nil {
+			bytes *= o.rows * o.rowBytes
+		}
+		most = max(most, bytes)
+	}
+	return most
+}
 
 // weight takes the side's rows to be a fixed share of those of its largest
 // origin, whichever that is when the job runs.

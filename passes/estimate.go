@@ -40,8 +40,9 @@ type origin struct {
 	rows, rowBytes float64
 }
 
-// rowOverhead is the bytes that a stored row takes besides its columns.
-const rowOverhead = 8
+// rowOverhead is the bytes that a stored row takes besides its columns: its hash
+// and its place in a table.
+const rowOverhead = 16
 
 // width is the bytes that one row takes when stored.
 func (p profile) width(columns []ir.Column) float64 {

@@ -11,6 +11,7 @@ func simplify(plan *ir.Plan, _ Data) {
 	transform(plan, mergeProjections)
 	dropRenames(plan)
 	transform(plan, dropIdentity)
+	transform(plan, skipNarrowing)
 }
 
 // mergeProjections folds a projection's input projection into it. That is
@@ -100,9 +101,29 @@ func dropRenames(plan *ir.Plan) {
 // order. The order counts, since a merge matches columns by place.
 func dropIdentity(n ir.Node, _ readers) ir.Node {
 	if p, ok := n.(*ir.Project); ok && p.Label == "" && sameColumns(p.Columns(), p.Input.Columns()) {
-		below := p.Input.Info()
-		below.Reasons = append(below.Reasons, p.Reasons...)
-		return p.Input
+		return bypass(p)
 	}
 	return n
+}
+
+// skipNarrowing lets a group or a sink, which name the columns that they use,
+// read past a projection that only leaves some out. It is illegal for the other
+// nodes, which store or hand on all that they are given.
+func skipNarrowing(n ir.Node, _ readers) ir.Node {
+	switch n.(type) {
+	case *ir.Group, *ir.Write:
+		input := n.Inputs()[0]
+		if p, ok := (*input).(*ir.Project); ok && p.Label == "" && !slices.ContainsFunc(p.Assignments, changes) {
+			*input = bypass(p)
+		}
+	}
+	return n
+}
+
+// bypass returns the projection's input, which inherits its reasons.
+func bypass(p *ir.Project) ir.Node {
+	for _, reason := range p.Reasons {
+		note(p.Input, "%s", reason)
+	}
+	return p.Input
 }

@@ -1,0 +1,87 @@
+package ir_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/pipec-dev/pipec/dsl/check"
+	"github.com/pipec-dev/pipec/ir"
+)
+
+const declarations = "param p int\n" +
+	"source a = csv(\"a.csv\") { k int, n int?, f float, d decimal(9, 2), s string, day date, at timestamp, `by` bool, `2 b` int }\n" +
+	"source b = csv(\"b.csv\") { j int }\n"
+
+// planOf checks a pipeline, and returns its plan and the node that it writes.
+func planOf(t *testing.T, pipeline string) (*ir.Plan, ir.Node) {
+	t.Helper()
+	plan, err := check.File("job.pipe", []byte(declarations+pipeline+" | write log()"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return plan, plan.Roots[0].(*ir.Write).Input
+}
+
+func last[N ir.Node](plan *ir.Plan) (found N) {
+	for _, n := range plan.Nodes() {
+		if n, ok := n.(N); ok {
+			found = n
+		}
+	}
+	return found
+}
+
+func TestExpressionsPrintAsWritten(t *testing.T) {
+	for _, text := range []string{
+		"(k + 1) * 2 > k - (p - 3)", "-(k + 1) < -2", "div(k, 2) % 3 == `2 b`",
+		"not (`by` or k > 1) and (k < 2) == `by`", "n is null or n is not null", "n is k and n is not p",
+		"k in (1, 2) or k not in (3, p)", "(n ?? 1) + 1 > n ?? 2", "if(`by`, 1, n) > try(int(s))",
+		"f / 2.0 > 0.5", "d > -1.50", "decimal(f, 9, 2) > d", `s + "\n\${" != string(k)`,
+		`day < date("1969-12-31")`, `at < timestamp("2024-01-31T08:00:00.5Z")`, `date(s, "%d/%m/%Y") == day`,
+	} {
+		plan, _ := planOf(t, "a | where "+text)
+		if got := ir.FormatExpr(last[*ir.Filter](plan).Cond); got != text {
+			t.Errorf("got %s, want %s", got, text)
+		}
+	}
+}
+
+func TestDescribeTellsSidesApart(t *testing.T) {
+	plan, _ := planOf(t, "b | left join b as o on b.j == o.j | select o.j")
+	if got, want := ir.Describe(last[*ir.Join](plan)), "left join on left.j == right.j"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestFormatHoldsDecisionsButNoEstimates(t *testing.T) {
+	const pipeline = "a | semi join b on k == j"
+	plan, _ := planOf(t, pipeline)
+	plain := ir.Format(plan)
+	last[*ir.Scan](plan).Splits = 9
+	*last[*ir.Join](plan).Info() = ir.NodeInfo{Estimate: ir.Estimate{Rows: 5}, Reasons: []string{"why"}}
+	if ir.Format(plan) != plain {
+		t.Error("an estimate changed the text")
+	}
+	for name, decide := range map[string]func(*ir.Join){
+		"build":      func(n *ir.Join) { n.Build = ir.LeftSide },
+		"pinned":     func(n *ir.Join) { n.Pinned = true },
+		"strategy":   func(n *ir.Join) { n.Strategy = ir.MergeStrategy },
+		"keep order": func(n *ir.Join) { n.KeepOrder = true },
+		"weight":     func(n *ir.Join) { n.LeftWeight = ir.Weight{{Factor: 2}} },
+		"kind":       func(n *ir.Join) { n.Kind = ir.Anti },
+	} {
+		plan, _ := planOf(t, pipeline)
+		if decide(last[*ir.Join](plan)); ir.Format(plan) == plain {
+			t.Errorf("%s is not in the text", name)
+		}
+	}
+}
+
+func TestSizes(t *testing.T) {
+	got := strings.Join([]string{
+		ir.FormatRows(0.4), ir.FormatRows(999), ir.FormatRows(1520), ir.FormatRows(999_900), ir.FormatBytes(80), ir.FormatBytes(3 << 19),
+	}, ", ")
+	if want := "0, 999, 1.5k, 1M, 80 B, 1.5 MiB"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}

@@ -1,0 +1,264 @@
+package passes_test
+
+import (
+	"cmp"
+	"maps"
+	"math/big"
+	"slices"
+	"strings"
+
+	"github.com/pipec-dev/pipec/ir"
+	"github.com/pipec-dev/pipec/ir/eval"
+)
+
+type row map[ir.ColumnID]*ir.Const
+
+// interpreter runs a plan over literal rows of ints, evaluating everything that
+// the plan allows it to.
+type interpreter struct {
+	// scramble reverses the rows wherever the plan does not promise an order.
+	scramble bool
+	failed   bool // a row error was raised
+	violated bool // an assertion did not hold
+	results  map[ir.Node][]row
+}
+
+func (in *interpreter) value(e ir.Expr, r row) *ir.Const {
+	v, err := eval.Expr(e, eval.Env{Column: func(c ir.Column) *ir.Const { return r[c.ID] }})
+	if err != nil {
+		in.failed = true
+		return &ir.Const{Of: e.Type(), Null: true}
+	}
+	if v.Null && !e.Type().Nullable && !in.failed {
+		panic(ir.FormatExpr(e) + " is null, against its type")
+	}
+	return v
+}
+
+func (in *interpreter) holds(cond ir.Expr, r row) bool {
+	if cond == nil {
+		return true
+	}
+	v := in.value(cond, r)
+	return !v.Null && v.Int.Sign() != 0
+}
+
+func (in *interpreter) text(exprs []ir.Expr, r row) string {
+	var texts []string
+	for _, e := range exprs {
+		texts = append(texts, ir.FormatExpr(in.value(e, r)))
+	}
+	return strings.Join(texts, ",")
+}
+
+func (in *interpreter) assign(assignments []ir.Assignment, r row) row {
+	out := row{}
+	for _, a := range assignments {
+		out[a.Column.ID] = in.value(a.Value, r)
+	}
+	return out
+}
+
+func (in *interpreter) unordered(rows []row) []row {
+	if in.scramble {
+		slices.Reverse(rows)
+	}
+	return rows
+}
+
+func intValue(n int) *ir.Const {
+	return &ir.Const{Of: ir.Type{Kind: ir.Int}, Int: big.NewInt(int64(n))}
+}
+
+func (in *interpreter) rows(n ir.Node) []row {
+	if _, ok := in.results[n]; !ok {
+		in.results[n] = in.run(n)
+	}
+	return slices.Clone(in.results[n])
+}
+
+func (in *interpreter) run(n ir.Node) (out []row) {
+	switch n := n.(type) {
+	case *ir.Scan:
+		for _, values := range n.Source.Connector.(*ir.Rows).Values {
+			r := row{}
+			for _, field := range n.Fields {
+				r[field.Column.ID] = values[field.Index]
+			}
+			out = append(out, r)
+		}
+	case *ir.Filter:
+		out = slices.DeleteFunc(in.rows(n.Input), func(r row) bool { return !in.holds(n.Cond, r) })
+	case *ir.Assert:
+		out = in.rows(n.Input)
+		in.violated = in.violated || slices.ContainsFunc(out, func(r row) bool { return !in.holds(n.Cond, r) })
+	case *ir.Project:
+		for _, r := range in.rows(n.Input) {
+			out = append(out, in.assign(n.Assignments, r))
+		}
+	case *ir.Merge:
+		for _, input := range n.From {
+			for _, r := range in.rows(input) {
+				merged := row{}
+				for i, column := range input.Columns() {
+					merged[n.Output[i].ID] = r[column.ID]
+				}
+				out = append(out, merged)
+			}
+		}
+		out = in.unordered(out)
+	case *ir.Distinct:
+		out = in.unordered(in.distinct(n))
+	case *ir.Group:
+		out = in.unordered(in.group(n))
+	case *ir.Sort:
+		out = in.sort(n)
+	case *ir.Join:
+		if out = in.join(n); !n.KeepOrder {
+			out = in.unordered(out)
+		}
+	}
+	return out
+}
+
+func (in *interpreter) distinct(n *ir.Distinct) (out []row) {
+	seen := map[string]bool{}
+	for i, r := range in.rows(n.Input) {
+		if key := in.text(n.Keys, r); !seen[key] {
+			seen[key] = true
+			if r = maps.Clone(r); n.Position != nil {
+				r[n.Position.ID] = intValue(i)
+			}
+			out = append(out, r)
+		}
+	}
+	return out
+}
+
+// group knows only count.
+func (in *interpreter) group(n *ir.Group) (out []row) {
+	var keys []ir.Expr
+	for _, key := range n.Keys {
+		keys = append(keys, key.Value)
+	}
+	groups := map[string]row{}
+	find := func(r row) row {
+		key := in.text(keys, r)
+		if groups[key] == nil {
+			groups[key] = in.assign(n.Keys, r)
+			for _, a := range n.Aggregates {
+				groups[key][a.Column.ID] = intValue(0)
+			}
+			out = append(out, groups[key])
+		}
+		return groups[key]
+	}
+	if len(keys) == 0 {
+		find(nil)
+	}
+	for _, r := range in.rows(n.Input) {
+		group := find(r)
+		for _, a := range n.Aggregates {
+			if a.Arg == nil || !in.value(a.Arg, r).Null {
+				group[a.Column.ID] = intValue(int(group[a.Column.ID].Int.Int64()) + 1)
+			}
+		}
+	}
+	return out
+}
+
+func (in *interpreter) sort(n *ir.Sort) []row {
+	rank := func(key ir.SortKey, r row) int64 {
+		switch v := in.value(key.Value, r); {
+		case v.Null && key.NullsFirst:
+			return -1 << 62
+		case v.Null:
+			return 1 << 62
+		case key.Descending:
+			return -v.Int.Int64()
+		default:
+			return v.Int.Int64()
+		}
+	}
+	rows := in.rows(n.Input)
+	slices.SortStableFunc(rows, func(a, b row) (order int) {
+		for _, key := range n.Keys {
+			order = cmp.Or(order, cmp.Compare(rank(key, a), rank(key, b)))
+		}
+		return order
+	})
+	if n.Limit != ir.NoLimit {
+		rows = rows[:min(len(rows), int(n.Limit))]
+	}
+	return rows
+}
+
+func (in *interpreter) join(n *ir.Join) (out []row) {
+	lefts, rights := in.rows(n.Left), in.rows(n.Right)
+	for _, key := range n.Keys {
+		for _, r := range lefts {
+			in.value(key.Left, r)
+		}
+		for _, r := range rights {
+			in.value(key.Right, r)
+		}
+	}
+	pair := func(a, b row) row {
+		both := maps.Clone(a)
+		maps.Copy(both, b)
+		return both
+	}
+	nulls := func(side ir.Node) row {
+		r := row{}
+		for _, column := range side.Columns() {
+			r[column.ID] = &ir.Const{Of: column.Type.OrNull(true), Null: true}
+		}
+		return r
+	}
+	rightMatched := make([]bool, len(rights))
+	for _, left := range lefts {
+		matched := false
+		for i, right := range rights {
+			both := pair(left, right)
+			if slices.ContainsFunc(n.Keys, func(k ir.JoinKey) bool { return !in.holds(k.Cond(), both) }) || !in.holds(n.Cond, both) {
+				continue
+			}
+			if matched, rightMatched[i] = true, true; !n.Kind.Filters() {
+				out = append(out, both)
+			}
+		}
+		if n.Kind.Filters() && matched == (n.Kind == ir.Semi) {
+			out = append(out, left)
+		} else if !matched && n.Kind.PadsRight() {
+			out = append(out, pair(left, nulls(n.Right)))
+		}
+	}
+	for i, right := range rights {
+		if !rightMatched[i] && n.Kind.PadsLeft() {
+			out = append(out, pair(nulls(n.Left), right))
+		}
+	}
+	return out
+}
+
+// sinks returns what each sink writes, a line per row.
+func (in *interpreter) sinks(plan *ir.Plan) (written [][]string) {
+	in.results = map[ir.Node][]row{}
+	for _, root := range plan.Roots {
+		write, ok := root.(*ir.Write)
+		if !ok {
+			in.rows(root)
+			continue
+		}
+		var output []ir.Expr
+		for _, column := range write.Output {
+			output = append(output, &ir.Ref{Column: column})
+		}
+		var lines []string
+		for _, r := range in.rows(write.Input) {
+			lines = append(lines, in.text(output, r))
+		}
+		written = append(written, lines)
+	}
+	return written
+}
