@@ -52,9 +52,11 @@ func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 	idAt := in.Column(0)
 	for i := range in.Len() {
 		// 4: loans | select id | write csv("out/ids.csv")
-		id, ok := in.Int(in.Field(i, idAt))
+		id, ok := in.Field(i, idAt).ShortInt()
 		if !ok {
-			return in.BadValue(i, 0)
+			if id, ok = in.Int(in.Field(i, idAt)); !ok {
+				return in.BadValue(i, 0)
+			}
 		}
 		text := out.Text
 		text = value.AppendInt(text, id)

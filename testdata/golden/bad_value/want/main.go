@@ -57,17 +57,21 @@ func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 	format := j.format
 	for i := range in.Len() {
 		// 4: loans | write csv("out/loans.csv")
-		id, ok := in.Int(in.Field(i, idAt))
+		id, ok := in.Field(i, idAt).ShortInt()
 		if !ok {
-			return in.BadValue(i, 0)
+			if id, ok = in.Int(in.Field(i, idAt)); !ok {
+				return in.BadValue(i, 0)
+			}
 		}
 		memberField := in.Field(i, memberAt)
 		memberNull := in.Null(memberField)
 		var member int64
 		if !memberNull {
-			parsed, ok := in.Int(memberField)
+			parsed, ok := memberField.ShortInt()
 			if !ok {
-				return in.BadValue(i, 1)
+				if parsed, ok = in.Int(memberField); !ok {
+					return in.BadValue(i, 1)
+				}
 			}
 			member = parsed
 		}
@@ -75,9 +79,11 @@ func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 		if !ok {
 			return in.BadValue(i, 2)
 		}
-		days, ok := in.Int(in.Field(i, daysAt))
+		days, ok := in.Field(i, daysAt).ShortInt()
 		if !ok {
-			return in.BadValue(i, 3)
+			if days, ok = in.Int(in.Field(i, daysAt)); !ok {
+				return in.BadValue(i, 3)
+			}
 		}
 		feeField := in.Field(i, feeAt)
 		feeNull := in.Null(feeField)

@@ -53,9 +53,11 @@ func (j *pipeline) readNotes(w *exec.Worker, in *csv.Batch) error {
 	format := j.format
 	for i := range in.Len() {
 		// 4: notes | write csv("-")
-		id, ok := in.Int(in.Field(i, idAt))
+		id, ok := in.Field(i, idAt).ShortInt()
 		if !ok {
-			return in.BadValue(i, 0)
+			if id, ok = in.Int(in.Field(i, idAt)); !ok {
+				return in.BadValue(i, 0)
+			}
 		}
 		textField := in.Field(i, textAt)
 		textNull := in.Null(textField)

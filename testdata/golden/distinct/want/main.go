@@ -83,9 +83,11 @@ func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 			memberNull := in.Null(memberField)
 			var member int64
 			if !memberNull {
-				parsed, ok := in.Int(memberField)
+				parsed, ok := memberField.ShortInt()
 				if !ok {
-					return in.BadValue(i, 1)
+					if parsed, ok = in.Int(memberField); !ok {
+						return in.BadValue(i, 1)
+					}
 				}
 				member = parsed
 			}
@@ -93,9 +95,11 @@ func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 			keyNulls := row.Bit(memberNull, 0)
 			hash := row.HashWord(row.Seed, keyNulls)
 			hash = row.HashWord(hash, key)
-			id, ok := in.Int(in.Field(i, idAt))
+			id, ok := in.Field(i, idAt).ShortInt()
 			if !ok {
-				return in.BadValue(i, 0)
+				if id, ok = in.Int(in.Field(i, idAt)); !ok {
+					return in.BadValue(i, 0)
+				}
 			}
 			found := seen.Find(hash)
 			for found != 0 && (found.Word(1) != keyNulls || found.Word(2) != key) {

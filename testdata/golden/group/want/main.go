@@ -66,9 +66,11 @@ func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 		memberNull := in.Null(memberField)
 		var member int64
 		if !memberNull {
-			parsed, ok := in.Int(memberField)
+			parsed, ok := memberField.ShortInt()
 			if !ok {
-				return in.BadValue(i, 1)
+				if parsed, ok = in.Int(memberField); !ok {
+					return in.BadValue(i, 1)
+				}
 			}
 			member = parsed
 		}
@@ -82,9 +84,11 @@ func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 			}
 			fee = parsed2
 		}
-		days, ok := in.Int(in.Field(i, daysAt))
+		days, ok := in.Field(i, daysAt).ShortInt()
 		if !ok {
-			return in.BadValue(i, 3)
+			if days, ok = in.Int(in.Field(i, daysAt)); !ok {
+				return in.BadValue(i, 3)
+			}
 		}
 		book, ok := in.String(in.Field(i, bookAt))
 		if !ok {

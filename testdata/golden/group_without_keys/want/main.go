@@ -82,9 +82,11 @@ func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 				}
 				fee = parsed
 			}
-			days, ok := in.Int(in.Field(i, daysAt))
+			days, ok := in.Field(i, daysAt).ShortInt()
 			if !ok {
-				return in.BadValue(i, 3)
+				if days, ok = in.Int(in.Field(i, daysAt)); !ok {
+					return in.BadValue(i, 3)
+				}
 			}
 			found := groups.Find(row.Seed)
 			if found == 0 {
@@ -104,9 +106,11 @@ func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 		}
 
 		// 5: loans | where days > 99 | group { n = count(), fees = sum(fee), longest = max(days) } | write csv("out/none.csv")
-		days2, ok := in.Int(in.Field(i, daysAt))
+		days2, ok := in.Field(i, daysAt).ShortInt()
 		if !ok {
-			return in.BadValue(i, 3)
+			if days2, ok = in.Int(in.Field(i, daysAt)); !ok {
+				return in.BadValue(i, 3)
+			}
 		}
 		if days2 <= 99 {
 			continue

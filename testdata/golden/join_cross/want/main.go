@@ -68,13 +68,17 @@ func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 			if joinLeft.Rejects(row.Seed) {
 				continue
 			}
-			id, ok := in.Int(in.Field(i, idAt))
+			id, ok := in.Field(i, idAt).ShortInt()
 			if !ok {
-				return in.BadValue(i, 0)
+				if id, ok = in.Int(in.Field(i, idAt)); !ok {
+					return in.BadValue(i, 0)
+				}
 			}
-			days, ok := in.Int(in.Field(i, daysAt))
+			days, ok := in.Field(i, daysAt).ShortInt()
 			if !ok {
-				return in.BadValue(i, 3)
+				if days, ok = in.Int(in.Field(i, daysAt)); !ok {
+					return in.BadValue(i, 3)
+				}
 			}
 			stored := joinLeft.Add(row.Seed, 24)
 			stored.SetInt(1, id)
@@ -82,9 +86,11 @@ func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 		}
 
 		// 5: | cross join (loans | group { all_days = sum(days) }) as total
-		days2, ok := in.Int(in.Field(i, daysAt))
+		days2, ok := in.Field(i, daysAt).ShortInt()
 		if !ok {
-			return in.BadValue(i, 3)
+			if days2, ok = in.Int(in.Field(i, daysAt)); !ok {
+				return in.BadValue(i, 3)
+			}
 		}
 		found := groups.Find(row.Seed)
 		if found == 0 {

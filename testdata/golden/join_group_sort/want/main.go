@@ -68,9 +68,11 @@ func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 	feeAt := in.Column(4)
 	for i := range in.Len() {
 		// 7: | where days > 5 and name != "Yuki"
-		days, ok := in.Int(in.Field(i, daysAt))
+		days, ok := in.Field(i, daysAt).ShortInt()
 		if !ok {
-			return in.BadValue(i, 3)
+			if days, ok = in.Int(in.Field(i, daysAt)); !ok {
+				return in.BadValue(i, 3)
+			}
 		}
 		if days <= 5 {
 			continue
@@ -81,9 +83,11 @@ func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 		memberNull := in.Null(memberField)
 		var member int64
 		if !memberNull {
-			parsed, ok := in.Int(memberField)
+			parsed, ok := memberField.ShortInt()
 			if !ok {
-				return in.BadValue(i, 1)
+				if parsed, ok = in.Int(memberField); !ok {
+					return in.BadValue(i, 1)
+				}
 			}
 			member = parsed
 		}
@@ -129,9 +133,11 @@ func (j *pipeline) readMembers(w *exec.Worker, in *csv.Batch) error {
 		}
 
 		// 6: | join members on member == members.id
-		id, ok := in.Int(in.Field(i, idAt))
+		id, ok := in.Field(i, idAt).ShortInt()
 		if !ok {
-			return in.BadValue(i, 0)
+			if id, ok = in.Int(in.Field(i, idAt)); !ok {
+				return in.BadValue(i, 0)
+			}
 		}
 		hash := row.HashWord(row.Seed, row.IntWord(id))
 		if joinRight.Rejects(hash) {

@@ -68,9 +68,11 @@ func (j *pipeline) readMembers(w *exec.Worker, in *csv.Batch) error {
 	nameAt := in.Column(1)
 	for i := range in.Len() {
 		// 6: join(members by id, loans by member, optional cards by holder)
-		id, ok := in.Int(in.Field(i, idAt))
+		id, ok := in.Field(i, idAt).ShortInt()
 		if !ok {
-			return in.BadValue(i, 0)
+			if id, ok = in.Int(in.Field(i, idAt)); !ok {
+				return in.BadValue(i, 0)
+			}
 		}
 		hash := row.HashWord(row.Seed, row.IntWord(id))
 		if joinLeft.Rejects(hash) {
@@ -98,9 +100,11 @@ func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 		memberNull := in.Null(memberField)
 		var member int64
 		if !memberNull {
-			parsed, ok := in.Int(memberField)
+			parsed, ok := memberField.ShortInt()
 			if !ok {
-				return in.BadValue(i, 1)
+				if parsed, ok = in.Int(memberField); !ok {
+					return in.BadValue(i, 1)
+				}
 			}
 			member = parsed
 		}
@@ -111,9 +115,11 @@ func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 		if joinRight.Rejects(hash) {
 			continue
 		}
-		id, ok := in.Int(in.Field(i, idAt))
+		id, ok := in.Field(i, idAt).ShortInt()
 		if !ok {
-			return in.BadValue(i, 0)
+			if id, ok = in.Int(in.Field(i, idAt)); !ok {
+				return in.BadValue(i, 0)
+			}
 		}
 		stored := joinRight.Add(hash, 24)
 		stored.SetWord(1, row.IntWord(member))

@@ -108,9 +108,11 @@ func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 			memberNull := in.Null(memberField)
 			var member int64
 			if !memberNull {
-				parsed, ok := in.Int(memberField)
+				parsed, ok := memberField.ShortInt()
 				if !ok {
-					return in.BadValue(i, 1)
+					if parsed, ok = in.Int(memberField); !ok {
+						return in.BadValue(i, 1)
+					}
 				}
 				member = parsed
 			}
@@ -118,13 +120,17 @@ func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 			keyNulls := row.Bit(memberNull, 0)
 			hash := row.HashWord(row.Seed, keyNulls)
 			hash = row.HashWord(hash, key)
-			id, ok := in.Int(in.Field(i, idAt))
+			id, ok := in.Field(i, idAt).ShortInt()
 			if !ok {
-				return in.BadValue(i, 0)
+				if id, ok = in.Int(in.Field(i, idAt)); !ok {
+					return in.BadValue(i, 0)
+				}
 			}
-			days, ok := in.Int(in.Field(i, daysAt))
+			days, ok := in.Field(i, daysAt).ShortInt()
 			if !ok {
-				return in.BadValue(i, 3)
+				if days, ok = in.Int(in.Field(i, daysAt)); !ok {
+					return in.BadValue(i, 3)
+				}
 			}
 			stored := joinLeft.Add(hash, 40)
 			stored.SetWord(1, keyNulls)
@@ -138,9 +144,11 @@ func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 			memberNull2 := in.Null(memberField2)
 			var member2 int64
 			if !memberNull2 {
-				parsed2, ok := in.Int(memberField2)
+				parsed2, ok := memberField2.ShortInt()
 				if !ok {
-					return in.BadValue(i, 1)
+					if parsed2, ok = in.Int(memberField2); !ok {
+						return in.BadValue(i, 1)
+					}
 				}
 				member2 = parsed2
 			}
@@ -151,9 +159,11 @@ func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 			if joinLeft2.Rejects(hash2) {
 				continue
 			}
-			id2, ok := in.Int(in.Field(i, idAt))
+			id2, ok := in.Field(i, idAt).ShortInt()
 			if !ok {
-				return in.BadValue(i, 0)
+				if id2, ok = in.Int(in.Field(i, idAt)); !ok {
+					return in.BadValue(i, 0)
+				}
 			}
 			stored2 := joinLeft2.Add(hash2, 24)
 			stored2.SetWord(1, row.IntWord(member2))
@@ -165,9 +175,11 @@ func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 		memberNull3 := in.Null(memberField3)
 		var member3 int64
 		if !memberNull3 {
-			parsed3, ok := in.Int(memberField3)
+			parsed3, ok := memberField3.ShortInt()
 			if !ok {
-				return in.BadValue(i, 1)
+				if parsed3, ok = in.Int(memberField3); !ok {
+					return in.BadValue(i, 1)
+				}
 			}
 			member3 = parsed3
 		}
@@ -175,9 +187,11 @@ func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 		keyNulls2 := row.Bit(memberNull3, 0)
 		hash3 := row.HashWord(row.Seed, keyNulls2)
 		hash3 = row.HashWord(hash3, key2)
-		id3, ok := in.Int(in.Field(i, idAt))
+		id3, ok := in.Field(i, idAt).ShortInt()
 		if !ok {
-			return in.BadValue(i, 0)
+			if id3, ok = in.Int(in.Field(i, idAt)); !ok {
+				return in.BadValue(i, 0)
+			}
 		}
 		stored3 := joinLeft3.Add(hash3, 32)
 		stored3.SetWord(1, keyNulls2)
@@ -197,9 +211,11 @@ func (j *pipeline) readMembers(w *exec.Worker, in *csv.Batch) error {
 	for i := range in.Len() {
 		for range 1 {
 			// 5: loans | left join members on member == members.id and days > 20
-			id, ok := in.Int(in.Field(i, idAt))
+			id, ok := in.Field(i, idAt).ShortInt()
 			if !ok {
-				return in.BadValue(i, 0)
+				if id, ok = in.Int(in.Field(i, idAt)); !ok {
+					return in.BadValue(i, 0)
+				}
 			}
 			keyNulls := uint64(0)
 			hash := row.HashWord(row.Seed, keyNulls)
@@ -218,9 +234,11 @@ func (j *pipeline) readMembers(w *exec.Worker, in *csv.Batch) error {
 		}
 		{
 			// 7: loans | right join members on member == members.id
-			id2, ok := in.Int(in.Field(i, idAt))
+			id2, ok := in.Field(i, idAt).ShortInt()
 			if !ok {
-				return in.BadValue(i, 0)
+				if id2, ok = in.Int(in.Field(i, idAt)); !ok {
+					return in.BadValue(i, 0)
+				}
 			}
 			hash2 := row.HashWord(row.Seed, row.IntWord(id2))
 			name2, ok := in.String(in.Field(i, nameAt))
@@ -233,9 +251,11 @@ func (j *pipeline) readMembers(w *exec.Worker, in *csv.Batch) error {
 		}
 
 		// 9: loans | full join members on member == members.id
-		id3, ok := in.Int(in.Field(i, idAt))
+		id3, ok := in.Field(i, idAt).ShortInt()
 		if !ok {
-			return in.BadValue(i, 0)
+			if id3, ok = in.Int(in.Field(i, idAt)); !ok {
+				return in.BadValue(i, 0)
+			}
 		}
 		keyNulls2 := uint64(0)
 		hash3 := row.HashWord(row.Seed, keyNulls2)

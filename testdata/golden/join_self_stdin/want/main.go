@@ -69,9 +69,11 @@ func (j *pipeline) readStaff(w *exec.Worker, in *csv.Batch) error {
 				}
 				team = parsed
 			}
-			floor, ok := in.Int(in.Field(i, floorAt))
+			floor, ok := in.Field(i, floorAt).ShortInt()
 			if !ok {
-				return in.BadValue(i, 2)
+				if floor, ok = in.Int(in.Field(i, floorAt)); !ok {
+					return in.BadValue(i, 2)
+				}
 			}
 			key := row.OrZero(team, teamNull)
 			keyNulls := row.Bit(teamNull, 0)
@@ -103,9 +105,11 @@ func (j *pipeline) readStaff(w *exec.Worker, in *csv.Batch) error {
 			}
 			team2 = parsed2
 		}
-		floor2, ok := in.Int(in.Field(i, floorAt))
+		floor2, ok := in.Field(i, floorAt).ShortInt()
 		if !ok {
-			return in.BadValue(i, 2)
+			if floor2, ok = in.Int(in.Field(i, floorAt)); !ok {
+				return in.BadValue(i, 2)
+			}
 		}
 		key2 := row.OrZero(team2, teamNull2)
 		keyNulls2 := row.Bit(teamNull2, 0)

@@ -81,9 +81,11 @@ func (j *pipeline) readMembers(w *exec.Worker, in *csv.Batch) error {
 	for i := range in.Len() {
 		for range 1 {
 			// 5: members | semi join loans on members.id == loans.member | write csv("out/borrowers.csv")
-			id, ok := in.Int(in.Field(i, idAt))
+			id, ok := in.Field(i, idAt).ShortInt()
 			if !ok {
-				return in.BadValue(i, 0)
+				if id, ok = in.Int(in.Field(i, idAt)); !ok {
+					return in.BadValue(i, 0)
+				}
 			}
 			hash := row.HashWord(row.Seed, row.IntWord(id))
 			if joinLeft.Rejects(hash) {
@@ -105,9 +107,11 @@ func (j *pipeline) readMembers(w *exec.Worker, in *csv.Batch) error {
 		}
 
 		// 6: loans | anti join members on member == members.id | write csv("out/strangers.csv")
-		id2, ok := in.Int(in.Field(i, idAt))
+		id2, ok := in.Field(i, idAt).ShortInt()
 		if !ok {
-			return in.BadValue(i, 0)
+			if id2, ok = in.Int(in.Field(i, idAt)); !ok {
+				return in.BadValue(i, 0)
+			}
 		}
 		keyNulls := uint64(0)
 		hash2 := row.HashWord(row.Seed, keyNulls)
@@ -138,9 +142,11 @@ func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 			memberNull := in.Null(memberField)
 			var member int64
 			if !memberNull {
-				parsed, ok := in.Int(memberField)
+				parsed, ok := memberField.ShortInt()
 				if !ok {
-					return in.BadValue(i, 1)
+					if parsed, ok = in.Int(memberField); !ok {
+						return in.BadValue(i, 1)
+					}
 				}
 				member = parsed
 			}
@@ -160,9 +166,11 @@ func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 		memberNull2 := in.Null(memberField2)
 		var member2 int64
 		if !memberNull2 {
-			parsed2, ok := in.Int(memberField2)
+			parsed2, ok := memberField2.ShortInt()
 			if !ok {
-				return in.BadValue(i, 1)
+				if parsed2, ok = in.Int(memberField2); !ok {
+					return in.BadValue(i, 1)
+				}
 			}
 			member2 = parsed2
 		}
@@ -170,17 +178,21 @@ func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 		keyNulls := row.Bit(memberNull2, 0)
 		hash2 := row.HashWord(row.Seed, keyNulls)
 		hash2 = row.HashWord(hash2, key)
-		id, ok := in.Int(in.Field(i, idAt))
+		id, ok := in.Field(i, idAt).ShortInt()
 		if !ok {
-			return in.BadValue(i, 0)
+			if id, ok = in.Int(in.Field(i, idAt)); !ok {
+				return in.BadValue(i, 0)
+			}
 		}
 		book, ok := in.String(in.Field(i, bookAt))
 		if !ok {
 			return in.BadValue(i, 2)
 		}
-		days, ok := in.Int(in.Field(i, daysAt))
+		days, ok := in.Field(i, daysAt).ShortInt()
 		if !ok {
-			return in.BadValue(i, 3)
+			if days, ok = in.Int(in.Field(i, daysAt)); !ok {
+				return in.BadValue(i, 3)
+			}
 		}
 		feeField := in.Field(i, feeAt)
 		feeNull := in.Null(feeField)

@@ -74,13 +74,17 @@ func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 	for i := range in.Len() {
 		for range 1 {
 			// 4: loans | sort by days desc | limit 2 | select id, days | write csv("out/longest.csv")
-			days, ok := in.Int(in.Field(i, daysAt))
+			days, ok := in.Field(i, daysAt).ShortInt()
 			if !ok {
-				return in.BadValue(i, 3)
+				if days, ok = in.Int(in.Field(i, daysAt)); !ok {
+					return in.BadValue(i, 3)
+				}
 			}
-			id, ok := in.Int(in.Field(i, idAt))
+			id, ok := in.Field(i, idAt).ShortInt()
 			if !ok {
-				return in.BadValue(i, 0)
+				if id, ok = in.Int(in.Field(i, idAt)); !ok {
+					return in.BadValue(i, 0)
+				}
 			}
 			order := sorted.Key[:0]
 			start := len(order)
@@ -111,9 +115,11 @@ func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 		if feeNull || fee <= 0 {
 			continue
 		}
-		id2, ok := in.Int(in.Field(i, idAt))
+		id2, ok := in.Field(i, idAt).ShortInt()
 		if !ok {
-			return in.BadValue(i, 0)
+			if id2, ok = in.Int(in.Field(i, idAt)); !ok {
+				return in.BadValue(i, 0)
+			}
 		}
 		if sorted2.Rejects("") {
 			continue

@@ -59,16 +59,20 @@ func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 	idAt := in.Column(0)
 	for i := range in.Len() {
 		// 5: loans | where days >= 30 | select id, days | merge late | sort by id | write csv("-")
-		days, ok := in.Int(in.Field(i, daysAt))
+		days, ok := in.Field(i, daysAt).ShortInt()
 		if !ok {
-			return in.BadValue(i, 3)
+			if days, ok = in.Int(in.Field(i, daysAt)); !ok {
+				return in.BadValue(i, 3)
+			}
 		}
 		if days < 30 {
 			continue
 		}
-		id, ok := in.Int(in.Field(i, idAt))
+		id, ok := in.Field(i, idAt).ShortInt()
 		if !ok {
-			return in.BadValue(i, 0)
+			if id, ok = in.Int(in.Field(i, idAt)); !ok {
+				return in.BadValue(i, 0)
+			}
 		}
 		stored := merged.Add(0, 24)
 		stored.SetInt(1, id)

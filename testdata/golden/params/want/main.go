@@ -81,18 +81,22 @@ func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 	format := j.format
 	for i := range in.Len() {
 		// 11: | where days >= min_days
-		days, ok := in.Int(in.Field(i, daysAt))
+		days, ok := in.Field(i, daysAt).ShortInt()
 		if !ok {
-			return in.BadValue(i, 3)
+			if days, ok = in.Int(in.Field(i, daysAt)); !ok {
+				return in.BadValue(i, 3)
+			}
 		}
 		if days < j.minDays.Value {
 			continue
 		}
 
 		// 13: | write csv("-")
-		id, ok := in.Int(in.Field(i, idAt))
+		id, ok := in.Field(i, idAt).ShortInt()
 		if !ok {
-			return in.BadValue(i, 0)
+			if id, ok = in.Int(in.Field(i, idAt)); !ok {
+				return in.BadValue(i, 0)
+			}
 		}
 		feeField := in.Field(i, feeAt)
 		feeNull := in.Null(feeField)

@@ -69,9 +69,11 @@ func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 	for i := range in.Len() {
 		{
 			// 4: loans | select id | write csv("out/ids.csv")
-			id, ok := in.Int(in.Field(i, idAt))
+			id, ok := in.Field(i, idAt).ShortInt()
 			if !ok {
-				return in.BadValue(i, 0)
+				if id, ok = in.Int(in.Field(i, idAt)); !ok {
+					return in.BadValue(i, 0)
+				}
 			}
 			text := out.Text
 			text = value.AppendInt(text, id)
@@ -79,13 +81,17 @@ func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 		}
 
 		// 5: loans | select id, per_day = div(100, days - 45) | write csv("out/rates.csv")
-		id2, ok := in.Int(in.Field(i, idAt))
+		id2, ok := in.Field(i, idAt).ShortInt()
 		if !ok {
-			return in.BadValue(i, 0)
+			if id2, ok = in.Int(in.Field(i, idAt)); !ok {
+				return in.BadValue(i, 0)
+			}
 		}
-		days, ok := in.Int(in.Field(i, daysAt))
+		days, ok := in.Field(i, daysAt).ShortInt()
 		if !ok {
-			return in.BadValue(i, 3)
+			if days, ok = in.Int(in.Field(i, daysAt)); !ok {
+				return in.BadValue(i, 3)
+			}
 		}
 		difference, ok := value.SubInt(days, 45)
 		if !ok {

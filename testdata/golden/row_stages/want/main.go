@@ -69,18 +69,22 @@ func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 			}
 			fee = parsed
 		}
-		days, ok := in.Int(in.Field(i, daysAt))
+		days, ok := in.Field(i, daysAt).ShortInt()
 		if !ok {
-			return in.BadValue(i, 3)
+			if days, ok = in.Int(in.Field(i, daysAt)); !ok {
+				return in.BadValue(i, 3)
+			}
 		}
 		if (feeNull || fee <= 0) && days >= 5 {
 			continue
 		}
 
 		// 9: | write csv("-")
-		id, ok := in.Int(in.Field(i, idAt))
+		id, ok := in.Field(i, idAt).ShortInt()
 		if !ok {
-			return in.BadValue(i, 0)
+			if id, ok = in.Int(in.Field(i, idAt)); !ok {
+				return in.BadValue(i, 0)
+			}
 		}
 		book, ok := in.String(in.Field(i, bookAt))
 		if !ok {
@@ -103,9 +107,11 @@ func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 		var member int64
 		_ = member
 		if !memberNull {
-			parsed2, ok := in.Int(memberField)
+			parsed2, ok := memberField.ShortInt()
 			if !ok {
-				return in.BadValue(i, 1)
+				if parsed2, ok = in.Int(memberField); !ok {
+					return in.BadValue(i, 1)
+				}
 			}
 			member = parsed2
 		}

@@ -80,18 +80,22 @@ func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 	out2 := j.write.Buffer(w)
 	for i := range in.Len() {
 		// 4: pipe long = loans | where days >= 30 | select id, book
-		days, ok := in.Int(in.Field(i, daysAt))
+		days, ok := in.Field(i, daysAt).ShortInt()
 		if !ok {
-			return in.BadValue(i, 3)
+			if days, ok = in.Int(in.Field(i, daysAt)); !ok {
+				return in.BadValue(i, 3)
+			}
 		}
 		if days < 30 {
 			continue
 		}
 		{
 			// 6: long | write csv("out/long.csv")
-			id, ok := in.Int(in.Field(i, idAt))
+			id, ok := in.Field(i, idAt).ShortInt()
 			if !ok {
-				return in.BadValue(i, 0)
+				if id, ok = in.Int(in.Field(i, idAt)); !ok {
+					return in.BadValue(i, 0)
+				}
 			}
 			book, ok := in.String(in.Field(i, bookAt))
 			if !ok {
@@ -114,9 +118,11 @@ func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 		}
 
 		// 8: long | write log()
-		id2, ok := in.Int(in.Field(i, idAt))
+		id2, ok := in.Field(i, idAt).ShortInt()
 		if !ok {
-			return in.BadValue(i, 0)
+			if id2, ok = in.Int(in.Field(i, idAt)); !ok {
+				return in.BadValue(i, 0)
+			}
 		}
 		book2, ok := in.String(in.Field(i, bookAt))
 		if !ok {

@@ -85,9 +85,11 @@ func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 				}
 				fee = parsed
 			}
-			id, ok := in.Int(in.Field(i, idAt))
+			id, ok := in.Field(i, idAt).ShortInt()
 			if !ok {
-				return in.BadValue(i, 0)
+				if id, ok = in.Int(in.Field(i, idAt)); !ok {
+					return in.BadValue(i, 0)
+				}
 			}
 			order := sorted.Key[:0]
 			order = row.OrderBool(order, feeNull)
@@ -110,9 +112,11 @@ func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 		memberNull := in.Null(memberField)
 		var member int64
 		if !memberNull {
-			parsed2, ok := in.Int(memberField)
+			parsed2, ok := memberField.ShortInt()
 			if !ok {
-				return in.BadValue(i, 1)
+				if parsed2, ok = in.Int(memberField); !ok {
+					return in.BadValue(i, 1)
+				}
 			}
 			member = parsed2
 		}
@@ -120,9 +124,11 @@ func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 		if !ok {
 			return in.BadValue(i, 2)
 		}
-		id2, ok := in.Int(in.Field(i, idAt))
+		id2, ok := in.Field(i, idAt).ShortInt()
 		if !ok {
-			return in.BadValue(i, 0)
+			if id2, ok = in.Int(in.Field(i, idAt)); !ok {
+				return in.BadValue(i, 0)
+			}
 		}
 		order2 := sorted2.Key[:0]
 		order2 = row.OrderBool(order2, !memberNull)

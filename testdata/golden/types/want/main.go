@@ -87,9 +87,11 @@ func (j *pipeline) readValues(w *exec.Worker, in *csv.Batch) error {
 			iNull := in.Null(iField)
 			var i2 int64
 			if !iNull {
-				parsed, ok := in.Int(iField)
+				parsed, ok := iField.ShortInt()
 				if !ok {
-					return in.BadValue(i, 0)
+					if parsed, ok = in.Int(iField); !ok {
+						return in.BadValue(i, 0)
+					}
 				}
 				i2 = parsed
 			}
@@ -107,9 +109,11 @@ func (j *pipeline) readValues(w *exec.Worker, in *csv.Batch) error {
 			dNull := in.Null(dField)
 			var d int64
 			if !dNull {
-				parsed3, ok := in.Decimal(dField, 8, 2)
+				parsed3, ok := dField.ShortDecimal(csv.Scale(2))
 				if !ok {
-					return in.BadValue(i, 2)
+					if parsed3, ok = in.Decimal(dField, 8, 2); !ok {
+						return in.BadValue(i, 2)
+					}
 				}
 				d = parsed3
 			}
@@ -245,9 +249,11 @@ func (j *pipeline) readValues(w *exec.Worker, in *csv.Batch) error {
 		iNull2 := in.Null(iField2)
 		var i3 int64
 		if !iNull2 {
-			parsed11, ok := in.Int(iField2)
+			parsed11, ok := iField2.ShortInt()
 			if !ok {
-				return in.BadValue(i, 0)
+				if parsed11, ok = in.Int(iField2); !ok {
+					return in.BadValue(i, 0)
+				}
 			}
 			i3 = parsed11
 		}
@@ -265,9 +271,11 @@ func (j *pipeline) readValues(w *exec.Worker, in *csv.Batch) error {
 		dNull2 := in.Null(dField2)
 		var d2 int64
 		if !dNull2 {
-			parsed13, ok := in.Decimal(dField2, 8, 2)
+			parsed13, ok := dField2.ShortDecimal(csv.Scale(2))
 			if !ok {
-				return in.BadValue(i, 2)
+				if parsed13, ok = in.Decimal(dField2, 8, 2); !ok {
+					return in.BadValue(i, 2)
+				}
 			}
 			d2 = parsed13
 		}
