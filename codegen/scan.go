@@ -17,7 +17,7 @@ func (g *generator) addScan(n *ir.Scan) {
 	case *ir.CSV:
 		path := g.wiring.eval(connector.Path, "path").Expr.Code()
 		source := jen.Qual(csvPath, "NewSource").Call(path, g.csvOptions(connector.Options), csvColumns(n.Source))
-		scan = jen.Qual(execPath, "AddScan").Call(append([]jen.Code{jen.Id("plan"), name, path, source}, g.csvKernel(n)...)...)
+		scan = jen.Qual(execPath, "AddScan").Call(append([]jen.Code{jen.Id("plan"), name, path, source}, g.csvKernel(n, connector.Options)...)...)
 	case *ir.Rows:
 		scan = jen.Id("plan").Dot("AddRows").Call(append([]jen.Code{name, jen.Lit(len(connector.Values))}, g.rowsKernel(n, connector)...)...)
 	}
@@ -73,10 +73,10 @@ func textMethod(t ir.Type) string {
 	return string(name[0]-'a'+'A') + name[1:]
 }
 
-func (g *generator) csvKernel(n *ir.Scan) []jen.Code {
+func (g *generator) csvKernel(n *ir.Scan, options csv.Options) []jen.Code {
 	k := g.newKernel("in", "i")
 	for _, field := range n.Fields {
-		k.provide(field.Column, func(f *flow) scalar.Value { return parseField(f, field, k.current("i")) })
+		k.provide(field.Column, func(f *flow) scalar.Value { return parseField(f, field, options, k.current("i")) })
 	}
 	return k.finish(n, "read "+n.Source.Name, "the source", loop{
 		param: jen.Id("in").Op("*").Qual(csvPath, "Batch"),
@@ -89,31 +89,47 @@ func (g *generator) csvKernel(n *ir.Scan) []jen.Code {
 	})
 }
 
-func parseField(f *flow, field ir.Field, index jen.Code) scalar.Value {
+// shortParse spells the inlined attempt at a field's commonest form, if its type has one.
+func shortParse(t ir.Type, options csv.Options, text jen.Code) jen.Code {
+	switch {
+	case t.Kind == ir.Int:
+		return jen.Add(text).Dot("ShortInt").Call()
+	case t.Kind == ir.Decimal && !t.Wide() && options.ShortDecimals(t.Precision, t.Scale):
+		return jen.Add(text).Dot("ShortDecimal").Call(jen.Qual(csvPath, "Scale").Call(jen.Lit(t.Scale)))
+	default:
+		return nil
+	}
+}
+
+func parseField(f *flow, field ir.Field, options csv.Options, index jen.Code) scalar.Value {
 	in := func(method string, args ...jen.Code) *jen.Statement { return jen.Id("in").Dot(method).Call(args...) }
 	column := field.Column
 	text := in("Field", index, f.hoist(column.Name+" at", in("Column", jen.Lit(field.Index))))
 	name, ok := jen.Id(f.block.Name(column.Name)), jen.Id(f.block.OK())
-	parse := func(into, text jen.Code) []jen.Code {
+	parse := func(into jen.Code) []jen.Code {
 		args := []jen.Code{text}
 		if column.Type.Kind == ir.Decimal {
 			args = append(args, jen.Lit(column.Type.Precision), jen.Lit(column.Type.Scale))
 		}
-		return []jen.Code{
-			jen.List(into, ok).Op(":=").Add(in(textMethod(column.Type), args...)),
-			jen.If(jen.Op("!").Add(ok)).Block(f.fail(in("BadValue", index, jen.Lit(field.Index)))...),
+		general, bad := in(textMethod(column.Type), args...), f.fail(in("BadValue", index, jen.Lit(field.Index)))
+		first := shortParse(column.Type, options, text)
+		if first == nil {
+			first = general
+		} else {
+			bad = []jen.Code{jen.If(jen.List(into, ok).Op("=").Add(general), jen.Op("!").Add(ok)).Block(bad...)}
 		}
+		return []jen.Code{jen.List(into, ok).Op(":=").Add(first), jen.If(jen.Op("!").Add(ok)).Block(bad...)}
 	}
 	v := scalar.Value{Type: column.Type, Expr: scalar.Atom(name)}
 	if !column.Type.Nullable {
-		f.add(parse(name, text)...)
+		f.add(parse(name)...)
 		return v
 	}
 	text = jen.Id(f.define(column.Name+" field", text))
 	null := scalar.Atom(jen.Id(f.define(column.Name+" null", in("Null", text))))
 	parsed := jen.Id(f.block.Name("parsed"))
 	f.add(jen.Var().Add(name, scalar.GoType(column.Type)),
-		jen.If(scalar.Not(null).Code()).Block(append(parse(parsed, text), jen.Add(name).Op("=").Add(parsed))...))
+		jen.If(scalar.Not(null).Code()).Block(append(parse(parsed), jen.Add(name).Op("=").Add(parsed))...))
 	v.Null = &null
 	return v
 }
