@@ -15,7 +15,7 @@ func (g *generator) declareParams() {
 		if param.Default == nil {
 			continue
 		}
-		unset := g.wiring.function.flow()
+		unset := g.wiring.flow()
 		v := unset.eval(param.Default, param.Name)
 		set := jen.True()
 		if v.Null != nil {

@@ -100,8 +100,8 @@ func (b *Batch) longInt(f Field) (int64, bool) {
 		return b.Int(f.unquoted())
 	}
 	minus := f.minus()
-	if n := f.size - minus; n > 0 && n <= maxDigits {
-		if v, ok := f.digits(minus, f.size); ok {
+	if n := f.size - minus; n > 0 && n <= maxDigits+1 {
+		if v, ok := f.digits(minus, f.size); ok && v <= math.MaxInt64 {
 			return signed(v, minus), true
 		}
 	}
@@ -109,7 +109,7 @@ func (b *Batch) longInt(f Field) (int64, bool) {
 	return v, err == nil
 }
 
-// digits parses a run of 1 to maxDigits digits.
+// digits parses a run of 1 to 19 digits.
 func (f Field) digits(from, to int) (uint64, bool) {
 	n := (to-from-1)&7 + 1
 	word := lead(f.word(from), n)

@@ -111,8 +111,9 @@ func (g *Group) reduce(w *Worker, rows exchange.Rows, level exchange.Level) {
 }
 
 func (g *Group) combine(table *hashtable.Groups, batch []row.Row) {
-	table.Prefetch(batch)
-	for _, from := range batch {
+	const ahead = 8
+	for i, from := range batch {
+		table.Prefetch(batch[min(i+ahead, len(batch)-1)])
 		hash := from.Hash()
 		into := table.Find(hash)
 		for into != 0 && !g.spec.Key.Equal(into, from) {

@@ -87,14 +87,11 @@ func (g *Groups) search(at, hash uint64) row.Row {
 	}
 }
 
-// Prefetch starts loading the slots where the searches for these rows' keys will begin.
-func (g *Groups) Prefetch(rows []row.Row) {
-	var slots [row.BatchRows]row.Row
-	base := row.At(g.block)
-	for i, r := range rows {
-		slots[i] = base + row.Row(row.Spread(r.Hash())>>(g.shift&63)*8)
-	}
-	row.Prefetch(slots[:len(rows)], 0)
+// Prefetch starts loading the slot where the search for a row's key will
+// begin, and the rows that follow it in its page.
+func (g *Groups) Prefetch(r row.Row) {
+	const readAhead = row.BatchRows * row.CacheLine
+	row.Prefetch(row.At(g.block)+row.Row(row.Spread(r.Hash())>>(g.shift&63)*8), r+readAhead)
 }
 
 // Insert adds a row for the key that the last search did not find.

@@ -3,6 +3,7 @@ package hashtable
 import (
 	"iter"
 	"math/bits"
+	"runtime"
 	"sync/atomic"
 
 	"github.com/pipec-dev/pipec/rt/exchange"
@@ -10,7 +11,11 @@ import (
 	"github.com/pipec-dev/pipec/rt/row"
 )
 
-const tagBits = 16
+const (
+	tagBits = 16
+	// cachedSize is the most rows that are taken to be in the cache already.
+	cachedSize = 512 << 10
+)
 
 // Join holds the build side of a join. The rows of a slot lie next to each
 // other, so a repeated key costs no chain to follow. A directory word gives the
@@ -126,17 +131,33 @@ func (t *Join) DirectorySize() int { return 8 * len(t.directory) }
 // of probes[i]. It takes a batch so that their cache misses overlap.
 func (t *Join) Candidates(probes, starts, ends []row.Row) {
 	starts, ends = starts[:len(probes)], ends[:len(probes)]
+	// Nothing in this loop waits for its loads, so the processor runs many at once.
 	for i, probe := range probes {
-		hash := probe.Hash()
-		slot := t.slot(hash)
-		word := t.directory[slot+1]
-		start, end := t.directory[slot]>>tagBits, word>>tagBits
-		if bloom(hash)&^word != 0 {
+		slot := t.slot(probe.Hash())
+		starts[i], ends[i] = row.Row(t.directory[slot]), row.Row(t.directory[slot+1])
+	}
+	for i, probe := range probes {
+		start, end := starts[i]>>tagBits, ends[i]>>tagBits
+		if bloom(probe.Hash())&^uint64(ends[i]) != 0 {
 			start, end = 0, 0
 		}
-		starts[i], ends[i] = t.rows.Start+row.Row(start), t.rows.Start+row.Row(end)
+		starts[i], ends[i] = t.rows.Start+start, t.rows.Start+end
 	}
-	row.Prefetch(starts, 0)
+	if t.rows.Size() > cachedSize {
+		t.touch(starts, ends)
+	}
+}
+
+// touch brings the first and the last bytes of each range into the cache.
+func (t *Join) touch(starts, ends []row.Row) {
+	var sum byte
+	rows := t.rows.Bytes()
+	for i, start := range starts {
+		first := int(start - t.rows.Start)
+		last := max(int(ends[i]-t.rows.Start)-1, first)
+		sum += rows[first] + rows[min(first+row.CacheLine, last)] + rows[min(first+2*row.CacheLine, last)] + rows[last]
+	}
+	runtime.KeepAlive(sum)
 }
 
 // Rows returns the rows of the given one of some equal shares of the slots.

@@ -2,8 +2,7 @@
 
 package row
 
-// Prefetch starts loading the two cache lines at the given offset from each
-// address, so that their misses overlap. The addresses need not be valid.
-//
-//go:noescape
-func Prefetch(rows []Row, offset int)
+// Prefetch starts loading the cache lines of two addresses, which need not be
+// valid. Calls should be spread among other work: a processor drops the hints
+// of a burst.
+func Prefetch(a, b Row)

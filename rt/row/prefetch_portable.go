@@ -3,4 +3,4 @@
 package row
 
 // Prefetch is a hint that this platform does without.
-func Prefetch(rows []Row, offset int) {}
+func Prefetch(a, b Row) {}

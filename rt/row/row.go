@@ -23,6 +23,9 @@ const (
 	// MaxSize is the size of the largest row.
 	MaxSize = sizeMask * WordSize
 
+	// CacheLine is the usual size of one.
+	CacheLine = 64
+
 	flagBit  = 1 << 24
 	sizeMask = flagBit - 1
 )

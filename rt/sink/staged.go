@@ -16,14 +16,18 @@ import (
 // final sync has little left to wait for.
 const writebackSize = 8 << 20
 
+// cachedSize is how much of a file's end stays in the page cache. Reusing the
+// rest is faster than taking fresh pages, and evicts nobody's input.
+const cachedSize = 64 << 20
+
 // staged is a file that is written under a hidden name beside its final one.
 type staged struct {
-	files            vfs.FS
-	name             string // as the job wrote it
-	path, hidden     string
-	file             *vfs.File
-	madeFolders      []string // deepest first
-	written, started int64
+	files                     vfs.FS
+	name                      string // as the job wrote it
+	path, hidden              string
+	file                      *vfs.File
+	madeFolders               []string // deepest first
+	written, started, dropped int64
 }
 
 // stage starts a replacement for a file. old describes it, if it exists.
@@ -93,6 +97,10 @@ func (s *staged) Write(p []byte) (int, error) {
 		end := s.written &^ (1<<20 - 1)
 		startWriteback(s.file.OS, s.started, end-s.started)
 		s.started = end
+		if old := end - cachedSize; old > s.dropped {
+			dropFromCache(s.file.OS, s.dropped, old-s.dropped)
+			s.dropped = old
+		}
 	}
 	return n, cannotWrite(s.name, err)
 }

@@ -5,3 +5,5 @@ package sink
 import "os"
 
 func startWriteback(*os.File, int64, int64) {}
+
+func dropFromCache(*os.File, int64, int64) {}

@@ -11,7 +11,7 @@ import (
 
 // readAhead is how far beyond a merged row its run is prefetched. The processor
 // cannot follow a hundred streams by itself.
-const readAhead = 1024
+const readAhead = 512
 
 // cursor is the unread rows of a run.
 type cursor struct {
@@ -85,10 +85,10 @@ func (m *merger) run(winner contender, emit func([]row.Row) bool) {
 			break
 		}
 		batch = append(batch, r)
+		row.Prefetch(r+readAhead, r+readAhead+row.CacheLine)
 		c.page.Start = r.Next()
 		// The next frame overwrites rows of the batch.
 		if reload := c.page.Size() == 0; reload || len(batch) == cap(batch) {
-			row.Prefetch(batch, readAhead)
 			if !emit(batch) {
 				return
 			}

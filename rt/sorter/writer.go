@@ -1,8 +1,6 @@
 package sorter
 
 import (
-	"slices"
-
 	"github.com/pipec-dev/pipec/rt/abort"
 	"github.com/pipec-dev/pipec/rt/mem"
 	"github.com/pipec-dev/pipec/rt/row"
@@ -161,15 +159,11 @@ func (w *Writer) sorted(room []entry) (entries []entry, size int) {
 }
 
 func copyRows(out *runWriter, entries []entry) {
-	var rows [64]row.Row
-	for batch := range slices.Chunk(entries, len(rows)) {
-		for i, e := range batch {
-			rows[i] = e.row
-		}
-		row.Prefetch(rows[:len(batch)], 0)
-		for _, r := range rows[:len(batch)] {
-			out.add(r)
-		}
+	const ahead = 12
+	for i, e := range entries {
+		later := entries[min(i+ahead, len(entries)-1)].row
+		row.Prefetch(later, later+row.CacheLine)
+		out.add(e.row)
 	}
 }
 
