@@ -132,6 +132,7 @@ func (f *flow) pass(n ir.Node) {
 }
 
 func (f *flow) enter(use ir.Use) {
+	f.limitWorkers(use.Node)
 	switch n := use.Node.(type) {
 	case *ir.Project:
 		f.project(n)

@@ -48,6 +48,13 @@ func (fn *function) feeds(input *jen.Statement) {
 	}
 }
 
+// limitWorkers applies a node's parallelism to the function that runs it.
+func (fn *function) limitWorkers(n ir.Node) {
+	if workers := n.Info().Parallelism; workers > 0 {
+		fn.feeds(jen.Id("plan").Dot("Parallelism").Call(jen.Lit(workers)))
+	}
+}
+
 // port returns the worker's end of an input, which the given method of it finds.
 func (fn *function) port(hint string, input *jen.Statement, method string) func() *jen.Statement {
 	fn.feeds(input)
@@ -114,6 +121,7 @@ func (k *kernel) current(name string) *jen.Statement {
 // finish writes the kernel for n's rows, whose columns it has been provided
 // with. It returns the method and the inputs that it feeds, as arguments.
 func (k *kernel) finish(n ir.Node, hint, what string, l loop) []jen.Code {
+	k.limitWorkers(n)
 	k.pass(n)
 	name, params := k.gen.members.Name(hint), []jen.Code{workerParam()}
 	if l.param != nil {

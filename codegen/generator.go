@@ -52,8 +52,11 @@ type generator struct {
 	operators map[ir.Node]operator
 	scratches int
 
-	wiring *flow // the body of the plan method
-	scans  map[*ir.Source]string
+	wiring      *flow // the body of the plan method
+	scans       map[*ir.Source]string
+	traps       traps
+	stores      stores
+	checkpoints checkpoints
 }
 
 func newGenerator(plan *ir.Plan, file *jen.File, typeName string) *generator {
@@ -100,8 +103,16 @@ func (g *generator) wire() {
 			g.operators[n] = g.addJoin(n)
 		case *ir.Merge:
 			g.operators[n] = g.addMerge(n)
+		case *ir.Checkpoint:
+			g.operators[n] = g.addCheckpoint(n)
+		case *ir.Exchange:
+			g.operators[n] = g.addExchange(n)
+		case *ir.Reduce:
+			g.operators[n] = g.addReduce(n)
+		case *ir.StoreAccess:
+			g.operators[n] = g.addStoreAccess(n)
 		case *ir.Write:
-			g.operators[n] = g.addWrite(n)
+			g.operators[n] = g.addSink(n)
 		}
 	}
 	for _, n := range nodes {
@@ -109,9 +120,21 @@ func (g *generator) wire() {
 			join.weigh(g)
 		}
 	}
+	g.describeRun()
 	g.wiring.add(jen.Return(jen.Nil()))
 	g.addMethod("plan adds the job's operators, each after those that it feeds.", "plan",
 		[]jen.Code{jen.Id("plan").Op("*").Qual(execPath, "Plan")}, jen.Error(), g.wiring.body())
+}
+
+func (g *generator) addSink(n *ir.Write) operator {
+	switch sink := n.Sink.(type) {
+	case *ir.GoSink:
+		return g.addGoSink(n, sink)
+	case *ir.Store:
+		return g.addStoreSink(n, sink)
+	default:
+		return g.addWrite(n)
+	}
 }
 
 func (g *generator) render() ([]byte, error) {

@@ -20,6 +20,10 @@ func (g *generator) addScan(n *ir.Scan) {
 		scan = jen.Qual(execPath, "AddScan").Call(append([]jen.Code{jen.Id("plan"), name, path, source}, g.csvKernel(n, connector.Options)...)...)
 	case *ir.Rows:
 		scan = jen.Id("plan").Dot("AddRows").Call(append([]jen.Code{name, jen.Lit(len(connector.Values))}, g.rowsKernel(n, connector)...)...)
+	case *ir.GoSource:
+		scan = g.goScan(n, connector)
+	case *ir.Store:
+		scan = g.storeScan(n, connector)
 	}
 	if g.weighed(n.Source) {
 		g.scans[n.Source] = g.wiring.define(n.Source.Name, scan)

@@ -18,7 +18,7 @@ type Field struct {
 	Index  int    // its place among the declared fields
 }
 
-// Connector is a *CSV, *Rows or *Log.
+// Connector is where a source reads or a sink writes.
 type Connector interface {
 	// Name is the connector's name in the language.
 	Name() string
@@ -28,6 +28,11 @@ type Connector interface {
 type CSV struct {
 	Path    Expr // a string over params and the environment
 	Options csv.Options
+	// Create makes a sink refuse to replace what is there.
+	Create bool
+	// Order is set by a pass on a source that is an indexed folder, if the plan
+	// relies on that order. Its keys are fields of the Scan. The job checks it.
+	Order []SortKey
 }
 
 // Rows is a rows(...) source. Each row has a value for each declared field,

@@ -31,7 +31,8 @@ type Call struct {
 	Op     Op
 	Args   []Expr
 	Result Type
-	Pos    Pos // reported with a row error
+	Pos    Pos     // reported with a row error
+	Func   *GoFunc // of a GoCall
 }
 
 // Type returns the column's type.

@@ -26,7 +26,7 @@ func (e *Call) Checked() bool {
 		return max(a, b)+1 > e.Result.Precision
 	case Neg:
 		return e.Result.Kind == Int
-	case Quo, Div, Rem, Env:
+	case Quo, Div, Rem, Env, GoCall:
 		return true
 	case Cast:
 		return castCanFail(e.Args[0].Type(), e.Result)

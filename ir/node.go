@@ -15,6 +15,12 @@ type Node interface {
 type NodeInfo struct {
 	Pos   Pos
 	Label string // from with (name: ...)
+	// Parallelism, if not 0, is the most workers that may run the node at once.
+	Parallelism int
+	// Trap may be set on a Scan, Filter, Project or Assert. Such a node sees
+	// exactly the rows that reach it as written, with all their columns, and
+	// evaluates all that it would as written. A Scan checks every declared field.
+	Trap *Trap
 	// Estimate is set by the passes.
 	Estimate Estimate
 	// Reasons say what the passes decided here and why, a sentence each.
@@ -97,6 +103,9 @@ type Group struct {
 	Input      Node
 	Keys       []Assignment
 	Aggregates []Aggregate
+	// Clustered says that rows with equal keys arrive next to each other, so
+	// that they need no exchange.
+	Clustered bool
 }
 
 // Distinct keeps the earliest row of each key. Its rows keep their positions

@@ -9,6 +9,9 @@ type Plan struct {
 	// that stands beside the flow of rows.
 	Roots []Node
 
+	// Imports are the paths of the Go packages that the job uses.
+	Imports []string
+
 	lastColumn ColumnID
 }
 
@@ -72,7 +75,7 @@ func Positioned(n Node) bool {
 	switch n := n.(type) {
 	case *Scan:
 		return true
-	case *Group, *Merge:
+	case *Group, *Merge, *Reduce:
 		return false
 	case *Join:
 		return n.Kind.Filters() && Positioned(n.Left)

@@ -23,7 +23,7 @@ func Equal(a, b Expr) bool {
 		return ok && equalConsts(a, b)
 	case *Call:
 		b, ok := b.(*Call)
-		return ok && a.Op == b.Op && slices.EqualFunc(a.Args, b.Args, Equal)
+		return ok && a.Op == b.Op && (a.Func == nil || a.Func.Name == b.Func.Name) && slices.EqualFunc(a.Args, b.Args, Equal)
 	default:
 		return false
 	}

@@ -8,6 +8,7 @@ type Stats struct {
 	Workers     int
 	RowsRead    int64
 	RowsWritten int64
+	RowsTrapped int64
 	// PeakMemory is the most bytes that held rows and tables at one time.
 	PeakMemory   int64
 	SpilledBytes int64
@@ -22,4 +23,10 @@ type StageStats struct {
 	Duration     time.Duration
 	Tasks        int
 	SpilledBytes int64
+}
+
+// Progress says how far a run has come.
+type Progress struct {
+	Stage    string
+	RowsRead int64
 }

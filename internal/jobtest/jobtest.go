@@ -1,5 +1,5 @@
-// Package jobtest builds jobs and runs them, for tests. When the test has the
-// race detector, so do its jobs, along with the runtime's own checks.
+// Package jobtest builds jobs and runs them, for tests. Jobs have the runtime's
+// own checks, and the race detector if the test has it.
 package jobtest
 
 import (
@@ -67,7 +67,7 @@ var firstBuild sync.Once
 // Link builds generated Go.
 func Link(t testing.TB, p toolchain.Program) Binary {
 	t.Helper()
-	p.Race = hasRaceDetector()
+	p.Race, p.Checked = hasRaceDetector(), true
 	cache, err := toolchain.Open(filepath.Join(t.TempDir(), "cache"), pipec.Runtime())
 	if err != nil {
 		t.Fatal(err)
@@ -100,17 +100,33 @@ func (b Binary) Run(t testing.TB, dir string, args ...string) Result {
 	return b.RunWithInput(t, dir, "", args...)
 }
 
-// RunWithInput runs the job in dir. A job that races, hangs or dies of a signal
-// fails the test.
+// RunWithInput runs the job in dir.
 func (b Binary) RunWithInput(t testing.TB, dir, stdin string, args ...string) Result {
+	t.Helper()
+	return b.RunWith(t, Setting{Dir: dir, Stdin: stdin}, args...)
+}
+
+// Starved is an entry of Setting.Env that leaves operators a few kilobytes, so
+// that small inputs spill.
+const Starved = "PIPEC_STARVE=1"
+
+// Setting is the surroundings of a run.
+type Setting struct {
+	Dir, Stdin string
+	Env        []string // added to the test's own
+}
+
+// RunWith runs the job. A job that races, hangs or dies of a signal fails the test.
+func (b Binary) RunWith(t testing.TB, s Setting, args ...string) Result {
 	t.Helper()
 	ctx, cancel := context.WithTimeout(context.Background(), hangLimit)
 	defer cancel()
 	var stdout, stderr strings.Builder
 	cmd := exec.CommandContext(ctx, string(b), args...)
-	cmd.Args[0], cmd.Dir = Name, dir
+	cmd.Args[0], cmd.Dir = Name, s.Dir
 	cmd.Env = append(cmd.Environ(), "GORACE=halt_on_error=1 atexit_sleep_ms=0")
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(stdin), &stdout, &stderr
+	cmd.Env = append(cmd.Env, s.Env...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(s.Stdin), &stdout, &stderr
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGQUIT) }
 	cmd.WaitDelay = 5 * time.Second
 

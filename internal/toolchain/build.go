@@ -17,9 +17,10 @@ type Program struct {
 	Key []string
 	// Source returns the Go. It is not called when the cache has the executable.
 	Source func() ([]byte, error)
-	// Race builds with the race detector, which needs cgo, and with the
-	// runtime's own checks.
+	// Race builds with the race detector, which needs cgo.
 	Race bool
+	// Checked builds with the runtime's own checks, and lets tests steer it.
+	Checked bool
 }
 
 // hostTarget overrides a target that the user has set for other work.
@@ -85,7 +86,7 @@ func (c *Cache) entry(p Program, target []string) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("cannot read pipec's own executable: %w", err)
 	}
-	key := digest(slices.Concat([]string{self, fmt.Sprint(target, p.Race)}, p.Key)...)
+	key := digest(slices.Concat([]string{self, fmt.Sprint(target, p.Race, p.Checked)}, p.Key)...)
 	entry := filepath.Join(c.dir, "job-"+key)
 	return entry, use(entry)
 }
@@ -102,7 +103,7 @@ func (c *Cache) build(p Program, entry string, target []string, deliver func(bui
 	}
 	defer func() { _ = os.RemoveAll(work) }()
 
-	b := goBuild{main: filepath.Join(entry, "main.go"), work: work, target: target, race: p.Race}
+	b := goBuild{main: filepath.Join(entry, "main.go"), work: work, target: target, race: p.Race, checked: p.Checked}
 	if err := ensureFile(b.main, string(source), work); err != nil {
 		return err
 	}

@@ -32,11 +32,11 @@ var (
 
 // goBuild is one run of go build.
 type goBuild struct {
-	module string   // the folder of the module that resolves imports
-	main   string   // the file to build, which need not be in the module
-	work   string   // a scratch folder
-	target []string // settings that override the user's
-	race   bool
+	module        string   // the folder of the module that resolves imports
+	main          string   // the file to build, which need not be in the module
+	work          string   // a scratch folder
+	target        []string // settings that override the user's
+	race, checked bool
 }
 
 // run returns the path of the executable, in the scratch folder.
@@ -45,7 +45,10 @@ func (b goBuild) run() (string, error) {
 	// With -trimpath, Go's own cache serves every copy of the runtime.
 	args := []string{"build", "-trimpath", "-gcflags=all=-dwarf=false", "-ldflags=-s -w", "-o", built}
 	if b.race {
-		args = append(args, "-race", "-tags=pipec_check")
+		args = append(args, "-race")
+	}
+	if b.checked {
+		args = append(args, "-tags=pipec_check")
 	}
 	output, err := b.command(append(args, b.main)...).CombinedOutput()
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // unpackRuntime returns the folder that holds the runtime's module. It writes
@@ -27,12 +28,12 @@ func (c *Cache) unpackRuntime(work string) (string, error) {
 	return entry, nil
 }
 
-// readAll returns the content of each file by name, and a hash of them all.
+// readAll returns the content of each file but the tests by name, and a hash of them all.
 func readAll(module fs.FS) (files map[string]string, hash string, err error) {
 	files = map[string]string{}
 	var parts []string
 	err = fs.WalkDir(module, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
+		if err != nil || entry.IsDir() || strings.HasSuffix(name, "_test.go") {
 			return err
 		}
 		content, err := fs.ReadFile(module, name)

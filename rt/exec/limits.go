@@ -1,7 +1,10 @@
 package exec
 
 import (
+	"context"
 	"fmt"
+
+	"github.com/pipec-dev/pipec/rt/mem"
 )
 
 const mebibyte = 1 << 20
@@ -27,7 +30,20 @@ type limits struct {
 	batch    int // bytes of rows that are gathered before they pass on
 	taskSize int // bytes of partitions that are worth a task
 	sortSize int // bytes of a sort that make a task
+
+	pool   *mem.Pool
+	shared *mem.Share
 }
+
+// claimMemory sets memory aside for a run, until release.
+func claimMemory(_ context.Context, config Config, ports int) (limits, error) {
+	l, err := divideMemory(config, ports)
+	// Readers and sinks take their buffers from the Go heap rather than the pool.
+	l.pool, l.shared = mem.NewPool(l.total-l.workers*(minTask+min(l.port, maxParked))), mem.NewShare(l.share)
+	return l, err
+}
+
+func (l limits) release() { l.pool.Close() }
 
 // widestStage is the most ports that keep rows in any one stage.
 func (p *Plan) widestStage() int {

@@ -9,7 +9,10 @@
 // take in order.
 package exec
 
-import "github.com/pipec-dev/pipec/rt/row"
+import (
+	"github.com/pipec-dev/pipec/rt/row"
+	"github.com/pipec-dev/pipec/rt/sink"
+)
 
 // Plan is the graph of one run. An operator is added after those that it feeds.
 type Plan struct {
@@ -17,6 +20,17 @@ type Plan struct {
 	inlets []*inlet
 	scans  []*Scan
 	writes []*Write
+	// outputs are in the order that the job wrote them.
+	outputs []output
+}
+
+// output is anything that a run changes, and only if it succeeds.
+type output interface {
+	openTarget(r *run) error
+	// prepare makes the change durable, without showing it, and returns what publishes it.
+	prepare(r *run) (sink.Change, error)
+	// discard drops what has not been published. It is always called.
+	discard()
 }
 
 // Param is the value of a param. One that is not Set is null.
@@ -55,6 +69,8 @@ type inlet struct {
 	open func(w *Worker) port
 	// passes is set while rows go on to the node's targets as they come.
 	passes bool
+	// workers, if not zero, is the most that a stage which reaches the input may have.
+	workers int
 	// keeper holds the rows that do not pass, if they are rows.
 	keeper keeper
 }
@@ -94,6 +110,8 @@ func (p *Plan) addNode(name string, op operator, outputs []Input) *node {
 	return n
 }
 
+func (p *Plan) addOutput(o output) { p.outputs = append([]output{o}, p.outputs...) }
+
 func (n *node) feed(in *inlet) {
 	n.outputs = append(n.outputs, in)
 	in.producers = append(in.producers, n)
@@ -115,5 +133,13 @@ func (idle) finish(*run) error { return nil }
 func (p *Plan) Witness() Input {
 	in := &inlet{}
 	p.addInlet(in, p.addNode("assert", idle{}, nil), func(*Worker) port { return quietPort{} })
+	return in
+}
+
+// Parallelism returns an input that takes no rows. A kernel lists it so that
+// at most the given number of workers run it at once.
+func (p *Plan) Parallelism(workers int) Input {
+	in := p.Witness().input()
+	in.workers = workers
 	return in
 }

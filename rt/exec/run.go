@@ -3,11 +3,13 @@ package exec
 import (
 	"context"
 	"io"
+	"log/slog"
 	"sync/atomic"
 	"time"
 
 	"github.com/pipec-dev/pipec/rt"
 	"github.com/pipec-dev/pipec/rt/mem"
+	"github.com/pipec-dev/pipec/rt/sink"
 	"github.com/pipec-dev/pipec/rt/spill"
 	"github.com/pipec-dev/pipec/rt/vfs"
 )
@@ -26,6 +28,14 @@ type Config struct {
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 
+	// Log takes what the user should hear of: rows trapped, a run resumed, a
+	// warning. It is never nil.
+	Log *slog.Logger
+	// Progress, if set, is called now and then, never concurrently.
+	Progress func(rt.Progress)
+	// Budget, if set, is shared with other runs, and stands in for Memory.
+	Budget *mem.Budget
+
 	// Starve leaves operators a few kilobytes, so that a test's small input
 	// takes the paths of a huge one.
 	Starve bool
@@ -43,28 +53,26 @@ type run struct {
 	origin   uint32
 	reserved atomic.Int64 // by sources, for large records
 
-	stages                []rt.StageStats
-	rowsRead, rowsWritten atomic.Int64
+	stages                             []rt.StageStats
+	rowsRead, rowsWritten, rowsTrapped atomic.Int64
 }
 
 func newRun(ctx context.Context, plan *Plan, config Config) (*run, error) {
-	limits, err := divideMemory(config, plan.widestStage())
+	limits, err := claimMemory(ctx, config, plan.widestStage())
 	if err != nil {
 		return nil, err
 	}
-	// Readers and sinks take their buffers from the Go heap rather than the pool.
-	pool := mem.NewPool(limits.total - limits.workers*(minTask+min(limits.port, maxParked)))
-	store := &spill.Store{Context: ctx, Storage: config.Spill, Pool: pool, Compress: config.CompressSpill}
-	space := spill.Space{Pool: pool, Share: mem.NewShare(limits.share), Store: store}
+	store := &spill.Store{Context: ctx, Storage: config.Spill, Pool: limits.pool, Compress: config.CompressSpill}
+	space := spill.Space{Pool: limits.pool, Share: limits.shared, Store: store}
 	return &run{ctx: ctx, plan: plan, config: config, limits: limits, space: space}, nil
 }
 
 func (r *run) close() {
-	for _, write := range r.plan.writes {
-		write.discard()
+	for _, output := range r.plan.outputs {
+		output.discard()
 	}
 	r.space.Store.Close()
-	r.space.Pool.Close()
+	r.limits.release()
 }
 
 // Run runs the plan, once. Its file sinks change only if it succeeds.
@@ -81,6 +89,7 @@ func (p *Plan) Run(ctx context.Context, config Config) (rt.Stats, error) {
 		Workers:      r.limits.workers,
 		RowsRead:     r.rowsRead.Load(),
 		RowsWritten:  r.rowsWritten.Load(),
+		RowsTrapped:  r.rowsTrapped.Load(),
 		PeakMemory:   int64(r.space.Pool.Peak()),
 		SpilledBytes: r.space.Store.Written(),
 		Stages:       r.stages,
@@ -115,8 +124,8 @@ func (r *run) resolveSources() error {
 }
 
 func (r *run) openSinks() error {
-	for _, write := range r.plan.writes {
-		if err := write.openTarget(r); err != nil {
+	for _, output := range r.plan.outputs {
+		if err := output.openTarget(r); err != nil {
 			return err
 		}
 	}
@@ -124,16 +133,18 @@ func (r *run) openSinks() error {
 }
 
 func (r *run) publish() error {
-	for _, write := range r.plan.writes {
-		if err := write.prepare(); err != nil {
+	changes := make([]sink.Change, len(r.plan.outputs))
+	for i, output := range r.plan.outputs {
+		var err error
+		if changes[i], err = output.prepare(r); err != nil {
 			return err
 		}
 	}
 	if err := context.Cause(r.ctx); err != nil {
 		return err
 	}
-	for _, write := range r.plan.writes {
-		if err := write.target.Publish(); err != nil {
+	for _, change := range changes {
+		if err := change.Publish(); err != nil {
 			return err
 		}
 	}

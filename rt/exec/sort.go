@@ -48,7 +48,7 @@ func (s *Sort) Writer(w *Worker) *sorter.Writer { return w.ports[s.id].(*sortPor
 func (s *Sort) startStage(stage *stage) {
 	s.full = s.full || s.quota != nil && s.quota.met
 	s.quota = nil
-	needsAll := func(in *inlet) bool { return in != &s.inlet && !in.passes }
+	needsAll := func(in *inlet) bool { return in != &s.inlet && !in.passes && in.workers == 0 }
 	if s.spec.Keyless && s.spec.Limited && !slices.ContainsFunc(stage.reached, needsAll) {
 		s.quota = &quota{stage: stage, missing: s.spec.Limit, counts: map[int]int64{}}
 		if s.full {

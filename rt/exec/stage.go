@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -64,6 +65,9 @@ func (s *stage) each(count int, do func(w *Worker, task int) error) error {
 // work runs a loop that takes tasks, on at most the given number of workers.
 func (s *stage) work(workers int, loop func(*Worker)) error {
 	defer s.stop()
+	for _, in := range s.reached {
+		workers = min(workers, cmp.Or(in.workers, workers))
+	}
 	if workers = min(workers, s.run.limits.workers); workers == 0 {
 		return nil
 	}

@@ -44,7 +44,8 @@ type Write struct {
 func (p *Plan) AddWrite(spec WriteSpec) *Write {
 	write := &Write{spec: spec}
 	p.addInlet(&write.inlet, p.addNode(spec.Name, write, nil), func(w *Worker) port { return &Buffer{write: write, worker: w} })
-	p.writes = append([]*Write{write}, p.writes...) // in the order that the job wrote them
+	p.writes = append(p.writes, write)
+	p.addOutput(write)
 	return write
 }
 
@@ -103,11 +104,11 @@ func (s *Write) encode(dst, text []byte) ([]byte, error) {
 	return dst, nil
 }
 
-func (s *Write) prepare() error {
+func (s *Write) prepare(*run) (sink.Change, error) {
 	if err := s.writeHeader(); err != nil {
-		return err
+		return nil, err
 	}
-	return s.target.Prepare()
+	return s.target, s.target.Prepare()
 }
 
 func (s *Write) discard() {

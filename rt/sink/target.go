@@ -11,14 +11,18 @@ import (
 	"github.com/pipec-dev/pipec/rt/vfs"
 )
 
+// Change is an output that is durable but not yet shown.
+type Change interface {
+	Publish() error
+}
+
 // Target is where a sink's bytes go. A job prepares all its targets before it
 // publishes any.
 type Target interface {
 	io.Writer
 	// Prepare makes what was written durable, without showing it.
 	Prepare() error
-	// Publish shows what was prepared.
-	Publish() error
+	Change
 	// Discard removes whatever has not been published. It is always called.
 	Discard()
 }

@@ -1,0 +1,76 @@
+package ir
+
+// GoName is a name declared in a Go package. An empty Path is the package into
+// which the job is generated.
+type GoName struct{ Path, Package, Name string }
+
+// GoNull is how a Go type says null.
+type GoNull uint8
+
+// The ways.
+const (
+	NeverNull   GoNull = iota
+	NullPointer        // *T
+	NullStruct         // sql.Null[T], sql.NullString and their like
+)
+
+// GoType is how a Go value holds a value of the language.
+type GoType struct {
+	Type Type
+	// Base is a predeclared number type, "string", "bool", "[]byte",
+	// "time.Time", "rt.Date" or "rt.Decimal".
+	Base string
+	// Named, if set, is a defined type that converts to and from Base.
+	Named *GoName
+	Null  GoNull
+	// Wrapper and Field describe a NullStruct: its type, which is generic if
+	// Field is V, and the field beside Valid.
+	Wrapper GoName
+	Field   string
+}
+
+// GoStruct is a Go struct that stands for a row.
+type GoStruct struct {
+	// Name has no Name if the generated package is to declare the struct.
+	Name   GoName
+	Fields []GoField
+}
+
+// GoField is a field of a GoStruct.
+type GoField struct {
+	Name   string // in Go; empty if the generated package declares the struct
+	Column string
+	Type   GoType
+}
+
+// GoFunc is a Go function that an expression calls.
+type GoFunc struct {
+	Name GoName
+	// Params has an entry for each argument of the call, variadic or not.
+	Params       []GoType
+	Result       GoType
+	ReturnsError bool
+	// Pure says that the job's author has promised equal results for equal arguments.
+	Pure bool
+}
+
+// GoCall calls Call.Func. Each argument has the Type of its param, and is null
+// only if that allows it. Any call may fail, if only by a panic.
+const GoCall Op = "go call"
+
+// GoSource is a go() source: an iterator that the caller passes. Row has a
+// field for each declared one, in order.
+type GoSource struct{ Row GoStruct }
+
+// GoSink is a go("name") sink: a function that the caller passes. Row has a
+// field for each column of Write.Output, in order.
+type GoSink struct {
+	Label string
+	Row   GoStruct
+}
+
+// Name implements Connector.
+func (*GoSource) Name() string { return "go" }
+
+// Name implements Connector.
+func (*GoSink) Name() string { return "go" }

@@ -1,0 +1,4 @@
+package mem
+
+// Budget is memory that several runs share.
+type Budget struct{}
