@@ -14,7 +14,8 @@ import (
 
 type report func(context.Context, *harness) error
 
-var reports = map[string]report{
+// commands are the reports by name.
+var commands = map[string]report{
 	"peers":   reportPeers,
 	"orders":  reportOrders,
 	"growth":  reportGrowth,
@@ -63,8 +64,8 @@ func parseOptions(args []string) options {
 	flags.Float64Var(&opts.scale, "scale", 1, "multiplies the size of the inputs")
 	flags.DurationVar(&opts.timeout, "timeout", 10*time.Minute, "longest that one run may take")
 
-	if len(args) > 0 && reports[args[0]] != nil {
-		opts.report, args = reports[args[0]], args[1:]
+	if len(args) > 0 && commands[args[0]] != nil {
+		opts.report, args = commands[args[0]], args[1:]
 	}
 	err := flags.Parse(args)
 	if flags.NArg() > 0 {
