@@ -5,6 +5,7 @@ package check
 
 import (
 	"fmt"
+	"go/types"
 	"maps"
 	"slices"
 	"strings"
@@ -13,11 +14,28 @@ import (
 	"github.com/pipec-dev/pipec/ir"
 )
 
-// File parses and checks a job. Its error is a dsl.Diagnostics.
-func File(name string, text []byte) (*ir.Plan, error) {
+// Options connect a job to Go code. The zero value suits a job that uses none.
+type Options struct {
+	// Import loads packages by path. It is called once, and only if the job
+	// imports. A path that is missing from its result could not be loaded, and
+	// the error says why.
+	Import func(paths []string) (map[string]*types.Package, error)
+	// Own is the package into which the job is generated, if it is. Its names
+	// need no qualifier, and the job may use go().
+	Own *types.Package
+	// Pure reports whether a function gives equal results for equal arguments.
+	Pure func(*types.Func) bool
+}
+
+// File parses and checks a job that uses no Go code. Its error is a dsl.Diagnostics.
+func File(name string, text []byte) (*ir.Plan, error) { return FileWith(name, text, Options{}) }
+
+// FileWith is File for a job that may use Go code.
+func FileWith(name string, text []byte, options Options) (*ir.Plan, error) {
 	file, problems := dsl.Parse(name, text)
 	c := &checker{
 		file:      file,
+		host:      options,
 		plan:      &ir.Plan{File: name, Lines: file.Lines},
 		problems:  problems,
 		broken:    map[string]bool{},
@@ -37,6 +55,7 @@ func File(name string, text []byte) (*ir.Plan, error) {
 
 type checker struct {
 	file     *dsl.File
+	host     Options
 	plan     *ir.Plan
 	problems dsl.Diagnostics
 
