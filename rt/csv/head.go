@@ -27,7 +27,7 @@ type head struct {
 // more reads at least one more byte, or sets eof.
 func (h *head) more() error {
 	if size := len(h.text); size == cap(h.text) || size > eagerHead {
-		if size > defaultPieceSize {
+		if size > PieceSize {
 			h.release()
 			if err := h.memory.reserve(2 * size); err != nil {
 				return err

@@ -12,8 +12,9 @@ import (
 	"github.com/pipec-dev/pipec/rt/source/files"
 )
 
-// A piece and its table stay in a core's L2 cache.
-const defaultPieceSize = 256 << 10
+// PieceSize is the bytes that a worker takes from a file at a time. A piece and
+// its table stay in a core's L2 cache.
+const PieceSize = 256 << 10
 
 // Column is a declared column.
 type Column struct {
@@ -53,7 +54,7 @@ var errUnresolved = errors.New("csv: the source has not been resolved")
 // NewSource returns the source for a file, a glob, a folder or "-". The columns
 // are all that are declared, whether or not the job uses them.
 func NewSource(path string, o Options, columns []Column) *Source {
-	return &Source{path: path, options: o, columns: columns, pieceSize: defaultPieceSize}
+	return &Source{path: path, options: o, columns: columns, pieceSize: PieceSize}
 }
 
 // Resolve implements source.Source.

@@ -20,7 +20,7 @@ func TestEachFileHasItsOwnDialect(t *testing.T) {
 	for i, text := range []string{"a,b\n1,x", "b,a", "B;A\r\ny;2\r\n", "a\tb\n3\tz\n4\n", "a,b\n5,never\n"} {
 		writeFile(t, filepath.Join(folder, fmt.Sprint(i, ".csv")), text)
 	}
-	for _, pieceSize := range []int{3, defaultPieceSize} {
+	for _, pieceSize := range []int{3, PieceSize} {
 		s := resolve(t, NewSource(folder, Options{}, declare("a int; b string")), source.Env{})
 		s.pieceSize = pieceSize
 		if got := drain(t, s, nil, 3); got.String() != "1|x 2|y 3|z" || !strings.Contains(got.Err, "3.csv:3: expected 2 fields") {
@@ -30,7 +30,7 @@ func TestEachFileHasItsOwnDialect(t *testing.T) {
 }
 
 func TestFileThatChangesSize(t *testing.T) {
-	for _, pieceSize := range []int{2, defaultPieceSize} {
+	for _, pieceSize := range []int{2, PieceSize} {
 		for _, text := range []string{"a\n1\n", "a\n1\n2\n3\n", "title,x,y\na\n1\n"} {
 			c := setup{columns: declare("a int"), path: tempFile(t), pieceSize: pieceSize}
 			s := c.source(t, "a\n1\n2\n")

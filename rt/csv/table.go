@@ -25,7 +25,7 @@ type table struct {
 }
 
 // maxVectorText bounds the scanner's room for offsets, at four bytes a byte.
-const maxVectorText = defaultPieceSize + defaultPieceSize/tailShare + padding
+const maxVectorText = PieceSize + PieceSize/tailShare + padding
 
 // build fills the table from text[start:], up to the first record that is
 // unfinished or malformed.
