@@ -1,0 +1,66 @@
+package codegen
+
+import (
+	"github.com/dave/jennifer/jen"
+
+	"github.com/pipec-dev/pipec/codegen/scalar"
+	"github.com/pipec-dev/pipec/ir"
+)
+
+// endsKey reports whether the i-th key is text that can stand as it is, since
+// nothing follows it.
+func endsKey(keys []ir.SortKey, i int) bool {
+	return i == len(keys)-1 && keys[i].Value.Type().Text() && !keys[i].Descending
+}
+
+func (f *flow) evalSortKeys(keys []ir.SortKey) []scalar.Value {
+	values := make([]scalar.Value, len(keys))
+	for i, key := range keys {
+		values[i] = f.eval(key.Value, "key")
+	}
+	return values
+}
+
+// orderKey spells a string that compares as the row's keys do, given their
+// values. Its form depends only on the keys' types and directions. It is a view
+// of a value or of room, a []byte that is reused for the next row. index.Decode
+// reads it back.
+func (f *flow) orderKey(keys []ir.SortKey, values []scalar.Value, room jen.Code) jen.Code {
+	switch {
+	case len(values) == 0:
+		return jen.Lit("")
+	case len(values) == 1 && endsKey(keys, 0) && !keys[0].Value.Type().Nullable:
+		return values[0].Expr.Code()
+	}
+	order := jen.Id(f.define("order", jen.Add(room).Index(jen.Op(":").Lit(0))))
+	assign := func(value jen.Code) jen.Code { return jen.Add(order).Op("=").Add(value) }
+	for i, key := range keys {
+		v := values[i]
+		encode := []jen.Code{assign(storageOf(v.Type).order(order, v.Expr.Code()))}
+		if endsKey(keys, i) {
+			encode = []jen.Code{assign(jen.Append(order, v.Expr.Code().Op("...")))}
+		} else if key.Descending {
+			start := jen.Id(f.block.Name("start"))
+			encode = []jen.Code{jen.Add(start).Op(":=").Len(order), encode[0], callRow("Reverse", order, start)}
+		}
+		if !key.Value.Type().Nullable {
+			f.add(encode...)
+			continue
+		}
+		null := nullOf(v)
+		last := null
+		if key.NullsFirst {
+			last = scalar.Not(null)
+		}
+		f.add(assign(callRow("OrderBool", order, last.Code())), jen.If(scalar.Not(null).Code()).Block(encode...))
+	}
+	f.add(jen.Add(room).Op("=").Add(order))
+	return jen.Id(f.define("order key", callRow("Text", order)))
+}
+
+func nullOf(v scalar.Value) scalar.Expr {
+	if v.Null == nil {
+		return scalar.Atom(jen.False())
+	}
+	return *v.Null
+}
