@@ -17,6 +17,7 @@ type commands struct {
 	Build   buildCommand   `cmd:"" help:"Build a job into a standalone executable, for GOOS and GOARCH."`
 	Check   checkCommand   `cmd:"" help:"Report the mistakes in jobs, without reading their data."`
 	Explain explainCommand `cmd:"" help:"Print a job's optimised plan and the reasons for it."`
+	Version versionCommand `cmd:"" help:"Print the version of pipec, and of the Go that built it."`
 }
 
 const (

@@ -19,7 +19,8 @@ type Flags struct {
 // takesValue lists the flags that rt/job gives every job.
 var takesValue = map[string]bool{
 	"workers": true, "memory": true, "tmp": true,
-	"compress-spill": false, "stats": false, "quiet": false, "help": false, "h": false,
+	"compress-spill": false, "fresh": false, "resume": false, "no-checkpoints": false,
+	"stats": false, "quiet": false, "help": false, "h": false,
 }
 
 // ParseFlags reads job flags, so that a wrong one is refused before a build.
