@@ -34,16 +34,19 @@ func File(name string, text []byte) (*ir.Plan, error) { return FileWith(name, te
 func FileWith(name string, text []byte, options Options) (*ir.Plan, error) {
 	file, problems := dsl.Parse(name, text)
 	c := &checker{
-		file:      file,
-		host:      options,
-		plan:      &ir.Plan{File: name, Lines: file.Lines},
-		problems:  problems,
-		broken:    map[string]bool{},
-		params:    map[string]*ir.Param{},
-		schemas:   map[string][]field{},
-		relations: map[string]*declared{},
-		sinks:     map[string]dsl.Node{},
-		expects:   map[ir.Node]*ir.Assert{},
+		file:       file,
+		host:       options,
+		plan:       &ir.Plan{File: name, Lines: file.Lines},
+		problems:   problems,
+		broken:     map[string]bool{},
+		params:     map[string]*ir.Param{},
+		schemas:    map[string][]field{},
+		relations:  map[string]*declared{},
+		traps:      map[string]*ir.TrapFile{},
+		maps:       map[string]dsl.Node{},
+		changes:    map[*ir.Store]dsl.Node{},
+		outputKeys: map[*ir.Exchange][]*dsl.Item{},
+		expects:    map[ir.Node]*ir.Assert{},
 	}
 	c.job()
 	if len(c.problems) > 0 {
@@ -59,13 +62,17 @@ type checker struct {
 	plan     *ir.Plan
 	problems dsl.Diagnostics
 
-	broken    map[string]bool // names whose declarations have been reported
-	params    map[string]*ir.Param
-	schemas   map[string][]field
-	relations map[string]*declared
-	sinks     map[string]dsl.Node    // by the fingerprint of their paths
-	expects   map[ir.Node]*ir.Assert // by join
-	tries     int                    // the try calls around the expression in hand
+	broken     map[string]bool // names whose declarations have been reported
+	params     map[string]*ir.Param
+	schemas    map[string][]field
+	relations  map[string]*declared
+	claims     []claim
+	traps      map[string]*ir.TrapFile      // by place
+	maps       map[string]dsl.Node          // the stores, by place and map name
+	changes    map[*ir.Store]dsl.Node       // the stage that changes each
+	outputKeys map[*ir.Exchange][]*dsl.Item // as written
+	expects    map[ir.Node]*ir.Assert       // by join
+	tries      int                          // the try calls around the expression in hand
 }
 
 func (c *checker) job() {
@@ -95,7 +102,7 @@ func (c *checker) job() {
 	c.finish()
 }
 
-// declare checks a param or type, and notes a source or pipe for later, so
+// declare checks a param or type, and notes a source, store or pipe for later, so
 // that only params have to be in order.
 func (c *checker) declare(decl *dsl.Decl) {
 	var name *dsl.Name
@@ -109,13 +116,10 @@ func (c *checker) declare(decl *dsl.Decl) {
 			if c.schemas[name.String()] != nil {
 				c.fail(name, "type "+quoted(name)+" is declared twice")
 			}
-			c.schemas[name.String()] = c.schema(decl.Type.Schema)
+			c.schemas[name.String()] = c.schema(decl.Type.Schema, c.sourceField)
 		case decl.Import != nil:
 			name = decl.Import.Name
 			c.unsupported(decl, "import")
-		case decl.Store != nil:
-			name = decl.Store.Name
-			c.unsupported(name, "store")
 		case decl.Pipeline == nil:
 			name = relationName(decl)
 			if first := c.relations[name.String()]; first != nil {
@@ -137,7 +141,11 @@ func (c *checker) finish() {
 			c.plan.Roots = append(c.plan.Roots, expect)
 		}
 		scan, ok := n.(*ir.Scan)
-		if !ok || !readsStdin(scan.Source) {
+		if !ok {
+			continue
+		}
+		c.spareInput(scan.Source)
+		if !readsStdin(scan.Source) {
 			continue
 		}
 		if stdin != nil {

@@ -1,10 +1,9 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"math"
-	"path"
-	"strings"
 
 	"github.com/pipec-dev/pipec/dsl"
 	"github.com/pipec-dev/pipec/ir"
@@ -13,8 +12,15 @@ import (
 // connector checks a call as a source or as a sink. One with neither function
 // is not supported yet.
 type connector struct {
-	source func(c *checker, call *dsl.Call, fields []field) ir.Connector
-	sink   func(c *checker, call *dsl.Call) ir.Connector
+	source func(c *checker, call *dsl.Call, declared schema, s *settings) ir.Connector
+	sink   func(c *checker, call *dsl.Call, to *writing) ir.Connector
+}
+
+// writing is a write stage whose sink is being checked.
+type writing struct {
+	rows *relation
+	item *dsl.Item
+	node *ir.Write
 }
 
 var connectors = map[string]connector{
@@ -34,14 +40,15 @@ func (c *checker) connector(e dsl.Expr) (*dsl.Call, connector) {
 			hint = "write csv(" + c.text(e) + ")"
 		case *dsl.Ref:
 			c.abandonIfBroken(e.Name)
-			if e.Name == "log" {
-				hint = "write log()"
-			}
+			hint = cmp.Or(when(e.Name == "log", "write log()"), dsl.DidYouMean(e.Name, c.storeNames()), hint)
 		}
 		c.fail(e, "a connector goes here", hint)
 	}
 	name := c.text(call.Func)
 	found, ok := connectors[name]
+	if name == "kv" {
+		c.fail(call.Func, "kv(...) is a store, and has a declaration of its own", "write store NAME = "+c.text(call)+" { id int key, ... }")
+	}
 	if !ok {
 		c.fail(call.Func, "unknown connector "+name, suggest(name, "connectors", sortedKeys(connectors)))
 	}
@@ -51,26 +58,31 @@ func (c *checker) connector(e dsl.Expr) (*dsl.Call, connector) {
 	return call, found
 }
 
-func (c *checker) csvSource(call *dsl.Call, _ []field) ir.Connector {
+func (c *checker) csvSource(call *dsl.Call, _ schema, s *settings) ir.Connector {
 	source := &ir.CSV{}
-	c.csv(call, "a csv source", source, options{
-		"skip":        func(e dsl.Expr) { source.Options.Skip = int(c.integer(e, "skip", 0, math.MaxInt32)) },
-		"max_record":  func(e dsl.Expr) { source.Options.MaxRecord = c.size(e, "max_record") },
-		"trap":        nil,
-		"max_trapped": nil,
+	c.csv(call, "a csv source", source, c.trapOptions(s), options{
+		"skip":       func(e dsl.Expr) { source.Options.Skip = int(c.integer(e, "skip", 0, math.MaxInt32)) },
+		"max_record": func(e dsl.Expr) { source.Options.MaxRecord = c.size(e, "max_record") },
 	})
 	return source
 }
 
-func (c *checker) csvSink(call *dsl.Call) ir.Connector {
+func (c *checker) csvSink(call *dsl.Call, to *writing) ir.Connector {
 	sink := &ir.CSV{}
-	c.csv(call, "a csv sink", sink, options{"mode": nil, "partition": nil, "ordered": nil})
-	c.claimPath(sink.Path, call.Args[0])
+	c.csv(call, "a csv sink", sink, options{
+		"mode":      func(e dsl.Expr) { sink.Create = choice(c, e, "mode", "create", "replace") == "create" },
+		"partition": nil,
+		"ordered":   nil,
+	})
+	c.claim(sink.Path, "sink", call.Args[0])
+	if isFolder(sink.Path) {
+		c.requireIndexable(to.rows, call.Args[0])
+	}
 	return sink
 }
 
 // csv fills in what csv sources and sinks have in common.
-func (c *checker) csv(call *dsl.Call, owner string, file *ir.CSV, own options) {
+func (c *checker) csv(call *dsl.Call, owner string, file *ir.CSV, own ...options) {
 	if len(call.Args) == 0 || call.Args[0].Option != "" {
 		c.fail(call, "csv needs a path first", `write csv("file.csv"), or csv("-") for standard input or output`)
 	}
@@ -91,66 +103,24 @@ func (c *checker) csv(call *dsl.Call, owner string, file *ir.CSV, own options) {
 		}
 	}
 	before := len(c.problems)
-	c.options(owner, call.Args[1:], shared, own)
+	c.options(owner, call.Args[1:], append(own, shared)...)
 	if err := o.Validate(); err != nil && len(c.problems) == before {
 		c.report(call, err.Error())
 	}
 	file.Path = c.path(c.plain(call.Args[0]))
 }
 
-func (c *checker) path(e dsl.Expr) ir.Expr {
-	value := c.assign(c.expr(&scope{}, e), stringType)
-	first, last := value, value
-	if joined, ok := value.(*ir.Call); ok && joined.Op == ir.Concat {
-		first, last = joined.Args[0], joined.Args[len(joined.Args)-1]
-	}
-	if text, ok := value.(*ir.Const); ok && text.Text == "" {
-		c.fail(e, "the path is empty", `name a file, or "-" for standard input or output`)
-	}
-	if text, ok := first.(*ir.Const); ok && strings.HasPrefix(text.Text, "s3://") {
-		c.unsupported(e, "a path on S3")
-	}
-	if text, ok := last.(*ir.Const); ok && (path.Ext(text.Text) == ".gz" || path.Ext(text.Text) == ".zst") {
-		c.unsupported(e, "a compressed file")
-	}
-	return value
-}
-
-// claimPath keeps two sinks from writing to one place.
-func (c *checker) claimPath(target ir.Expr, at dsl.Node) {
-	key, place := fingerprint(target), "the same file"
-	if text, ok := target.(*ir.Const); ok {
-		key = "file " + path.Clean(text.Text)
-		if text.Text == "-" || text.Text == "/dev/stdout" {
-			key, place = "-", "standard output"
-		}
-	}
-	if first := c.sinks[key]; first != nil && key != "file /dev/null" {
-		c.fail(at, "two sinks write to "+place, firstAt(first), "give each its own path, or combine their rows with merge")
-	}
-	c.sinks[key] = at
-}
-
-func readsStdin(source *ir.Source) bool {
-	file, ok := source.Connector.(*ir.CSV)
-	if !ok {
-		return false
-	}
-	text, ok := file.Path.(*ir.Const)
-	return ok && (text.Text == "-" || text.Text == "/dev/stdin")
-}
-
-func (c *checker) logSink(call *dsl.Call) ir.Connector {
+func (c *checker) logSink(call *dsl.Call, _ *writing) ir.Connector {
 	if len(call.Args) > 0 {
 		c.fail(call.Args[0], "log takes no arguments", "write log()")
 	}
 	return &ir.Log{}
 }
 
-func (c *checker) rowsSource(call *dsl.Call, fields []field) ir.Connector {
+func (c *checker) rowsSource(call *dsl.Call, declared schema, _ *settings) ir.Connector {
 	rows := &ir.Rows{}
 	for _, e := range c.positional(call.Args) {
-		c.attempt(func() { rows.Values = append(rows.Values, c.literalRow(e, fields)) })
+		c.attempt(func() { rows.Values = append(rows.Values, c.literalRow(e, declared.fields)) })
 	}
 	return rows
 }

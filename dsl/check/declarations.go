@@ -12,7 +12,7 @@ import (
 )
 
 // jobFlags are the flags that every job takes.
-var jobFlags = []string{"workers", "memory", "tmp", "stats", "quiet", "help"}
+var jobFlags = []string{"workers", "memory", "tmp", "stats", "quiet", "help", "fresh", "resume", "no_checkpoints", "compress_spill"}
 
 var flagName = regexp.MustCompile(`^[^-=\s][^=\s]*$`)
 
@@ -21,8 +21,8 @@ func (c *checker) param(decl *dsl.Param, doc string) {
 	switch {
 	case c.params[name] != nil:
 		c.fail(decl.Name, "param "+quoted(decl.Name)+" is declared twice")
-	case slices.Contains(jobFlags, name):
-		c.fail(decl.Name, fmt.Sprintf("a param cannot be called %[1]s: every job has the flag --%[1]s", name), "choose another name")
+	case slices.Contains(jobFlags, strings.ReplaceAll(name, "-", "_")):
+		c.fail(decl.Name, fmt.Sprintf("a param cannot be called %s: every job has the flag --%s", name, strings.ReplaceAll(name, "_", "-")), "choose another name")
 	case !flagName.MatchString(name):
 		c.fail(decl.Name, quoted(decl.Name)+" cannot be the name of a flag", "leave out spaces, = and a leading -")
 	}
@@ -80,8 +80,9 @@ func write(replacement string) string {
 	return "write " + replacement
 }
 
-// schema gives fields whose columns have no IDs yet.
-func (c *checker) schema(decl *dsl.Schema) []field {
+// schema gives fields whose columns have no IDs yet. Vet fails for a field
+// that has no place in this kind of schema.
+func (c *checker) schema(decl *dsl.Schema, vet func(*dsl.Field)) []field {
 	if len(decl.Fields) == 0 {
 		c.fail(decl, "there are no columns here", "declare some, as in { id int, name string }")
 	}
@@ -94,14 +95,12 @@ func (c *checker) schema(decl *dsl.Schema) []field {
 			continue
 		}
 		seen[name] = true
-		f := field{column: ir.Column{Name: name}, header: name}
+		f := field{column: ir.Column{Name: name}, header: name, key: d.Key}
 		f.broken = !c.attempt(func() {
 			f.column.Type = c.typeOf(d.Type)
+			vet(d)
 			if d.From != nil {
 				f.header = c.constantText(d.From, "a header")
-			}
-			if d.Key {
-				c.fail(d, "only the columns of a store are marked key", "remove the word key")
 			}
 		})
 		fields = append(fields, f)
@@ -109,7 +108,13 @@ func (c *checker) schema(decl *dsl.Schema) []field {
 	return fields
 }
 
-// declared is a source or a named pipe.
+func (c *checker) sourceField(d *dsl.Field) {
+	if d.Key {
+		c.fail(d, "only the columns of a store are marked key", "remove the word key")
+	}
+}
+
+// declared is a source, a store or a named pipe.
 type declared struct {
 	decl     *dsl.Decl
 	checking bool
@@ -121,13 +126,15 @@ func relationName(decl *dsl.Decl) *dsl.Name {
 	switch {
 	case decl.Source != nil:
 		return decl.Source.Name
+	case decl.Store != nil:
+		return decl.Store.Name
 	case decl.Pipe != nil:
 		return decl.Pipe.Name
 	}
 	return nil
 }
 
-// define checks a source or pipe once, for the use of it at use.
+// define checks a source, store or pipe once, for the use of it at use.
 func (c *checker) define(d *declared, use dsl.Node) *relation {
 	if d.checking {
 		c.fail(use, "pipe "+quoted(d.decl.Pipe.Name)+" reads itself", "give each step a name of its own")
@@ -135,9 +142,12 @@ func (c *checker) define(d *declared, use dsl.Node) *relation {
 	if !d.checked {
 		d.checking = true
 		c.attempt(func() {
-			if d.decl.Source != nil {
+			switch {
+			case d.decl.Source != nil:
 				d.rows = c.source(d.decl.Source)
-			} else {
+			case d.decl.Store != nil:
+				d.rows = c.store(d.decl.Store)
+			default:
 				d.rows = c.pipeline(d.decl.Pipe.Pipeline)
 			}
 		})
@@ -147,48 +157,4 @@ func (c *checker) define(d *declared, use dsl.Node) *relation {
 		abandon()
 	}
 	return d.rows
-}
-
-func (c *checker) source(decl *dsl.Source) *relation {
-	source := &ir.Source{Name: decl.Name.String(), Pos: posOf(decl.Name)}
-	scan := &ir.Scan{NodeInfo: ir.NodeInfo{Pos: source.Pos}, Source: source}
-	call, connector := c.connector(decl.Connector)
-	if connector.source == nil {
-		c.fail(call.Func, call.Func.Name+" is a sink, not a source", `read with csv("path") or rows(...)`)
-	}
-	rows := &relation{node: scan, fields: slices.Clone(c.sourceFields(decl))}
-	for i := range rows.fields {
-		f := &rows.fields[i]
-		f.column = c.plan.NewColumn(f.column.Name, f.column.Type)
-		source.Fields = append(source.Fields, ir.Field{Column: f.column, Header: f.header, Index: i})
-	}
-	scan.Fields = slices.Clone(source.Fields)
-	c.attempt(func() { source.Connector = connector.source(c, call, rows.fields) })
-	c.options("a source", slices.Concat(listOf(decl.Before), listOf(decl.After)), c.stageOptions(&scan.NodeInfo), options{
-		"rows": func(e dsl.Expr) { source.RowsHint = c.integer(e, "rows", 1, unbounded) },
-	})
-	return rows
-}
-
-func (c *checker) sourceFields(decl *dsl.Source) []field {
-	if decl.Schema != nil {
-		return c.schema(decl.Schema)
-	}
-	if decl.As == nil {
-		c.fail(decl.Name, "source "+quoted(decl.Name)+" declares no columns", "add { NAME TYPE, ... }, or as TYPE")
-	}
-	name, ok := decl.As.(*dsl.Ref)
-	if !ok {
-		c.fail(decl.As, "the name of a type goes after as")
-	}
-	if name.Qualifier != "" {
-		c.unsupported(name, "a Go struct as a schema")
-	}
-	fields := c.schemas[name.Name]
-	if fields == nil {
-		c.abandonIfBroken(name.Name)
-		c.fail(name, "unknown type "+dsl.Quote(name.Name),
-			cmp.Or(suggest(name.Name, "types", sortedKeys(c.schemas)), "declare it: type "+dsl.Quote(name.Name)+" { ... }"))
-	}
-	return fields
 }

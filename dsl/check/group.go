@@ -67,8 +67,9 @@ func (c *checker) group(in *relation, s *stage) *relation {
 		}
 		c.add(out, g.item, c.computed(p, &scope{rows: &out.relation, group: g}, g.item, in.head))
 	}
+	c.guard(&s.settings, &node.Input, ir.Exprs(node))
 	if columns := columnsOf(out.fields); !slices.Equal(columns, node.Columns()) {
-		return in.narrowed(s.Stage, p.over(node, node.Columns(), columns, ir.NodeInfo{Pos: s.info.Pos}), out.fields)
+		return in.narrowed(s.Stage, p.over(node, node.Columns(), columns, s.helper()), out.fields)
 	}
 	return in.narrowed(s.Stage, node, out.fields)
 }
@@ -125,6 +126,9 @@ func fingerprint(e ir.Expr) string {
 			fmt.Fprintf(&b, " %v:%t:%v:%x:%q", e.Of, e.Null, e.Int, e.Float, e.Text)
 		case *ir.Call:
 			fmt.Fprintf(&b, " %q/%d:%v", e.Op, len(e.Args), e.Result)
+			if e.Func != nil {
+				fmt.Fprintf(&b, ":%q", e.Func.Name)
+			}
 		}
 	})
 	return b.String()

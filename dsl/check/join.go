@@ -31,17 +31,19 @@ func (c *checker) join(left *relation, s *stage) *relation {
 		c.fail(other, "this join needs a condition", "add on a == b, or write cross join for every pair of rows")
 	}
 	right := c.input(other.Value, other.Alias)
-	node := &ir.Join{NodeInfo: s.info, Kind: kind, Left: left.node, Right: right.node}
+	node := &ir.Join{Kind: kind, Left: left.node, Right: right.node}
 	pairs := left.then(nil, slices.Concat(left.fields, right.fields))
 
 	var equalities []ir.JoinKey
 	sound := s.On == nil || c.attempt(func() { equalities = splitCondition(node, c.joinCondition(pairs, s.On), right) })
 	var expect dsl.Expr
-	c.options("join", listOf(s.With), c.stageOptions(&node.NodeInfo), options{
+	c.with("join", listOf(s.With), &s.settings, options{
 		"build":    func(e dsl.Expr) { node.Build, node.Pinned = choice(c, e, "build", ir.LeftSide, ir.RightSide), true },
 		"strategy": func(e dsl.Expr) { node.Strategy = c.strategy(e) },
 		"expect":   func(e dsl.Expr) { _, expect = choice(c, e, "expect", "many_to_one"), e },
 	})
+	node.NodeInfo = s.info
+	c.guardJoin(&s.settings, node)
 	if len(node.Keys) == 0 {
 		node.Strategy = "" // there is nothing to hash or sort by
 	}
@@ -52,9 +54,10 @@ func (c *checker) join(left *relation, s *stage) *relation {
 		c.expects[node] = c.manyToOne(node, equalities, expect)
 	}
 	if kind.Filters() {
-		return pairs.narrowed(s.Stage, node, left.fields)
+		return pairs.narrowed(s.Stage, s.only(node, left.fields), left.fields)
 	}
-	return left.then(node, slices.Concat(padded(left.fields, kind.PadsLeft()), padded(right.fields, kind.PadsRight())))
+	fields := slices.Concat(padded(left.fields, kind.PadsLeft()), padded(right.fields, kind.PadsRight()))
+	return left.then(s.only(node, fields), fields)
 }
 
 func (c *checker) strategy(e dsl.Expr) ir.Strategy {

@@ -18,13 +18,15 @@ type keyedInput struct {
 
 // joinAll lowers join(a by k, optional b by k, ...) to a chain of binary joins.
 func (c *checker) joinAll(call *dsl.Call, with *dsl.Arguments) *relation {
-	model := ir.Join{NodeInfo: ir.NodeInfo{Pos: posOf(call)}}
+	var model ir.Join
+	s := &settings{info: ir.NodeInfo{Pos: posOf(call)}}
 	nullsMatch := false
-	c.options("join(...)", listOf(with), c.stageOptions(&model.NodeInfo), options{
+	c.with("join(...)", listOf(with), s, options{
 		"nulls":    func(e dsl.Expr) { nullsMatch = choice(c, e, "nulls", "match") != "" },
 		"strategy": func(e dsl.Expr) { model.Strategy = c.strategy(e) },
 	})
-	inputs := c.keyedInputs(call)
+	model.NodeInfo = s.info
+	inputs := c.keyedInputs(call, s)
 	var required, optional []*keyedInput
 	for _, input := range inputs {
 		if input.arg.Optional {
@@ -57,7 +59,22 @@ func (c *checker) joinAll(call *dsl.Call, with *dsl.Arguments) *relation {
 	for _, input := range inputs {
 		fields = append(fields, padded(input.rows.fields, input.arg.Optional)...)
 	}
-	return inputs[0].rows.then(new(projection).over(node, nil, columnsOf(fields), ir.NodeInfo{Pos: model.Pos}), fields)
+	out := inputs[0].rows.then(new(projection).over(node, nil, columnsOf(fields), ir.NodeInfo{Pos: model.Pos}), fields)
+	out.keyed = joinerInputs(inputs, s.info, nullsMatch)
+	return out
+}
+
+// joinerInputs describes the inputs of an N-way join for a custom joiner.
+func joinerInputs(inputs []*keyedInput, info ir.NodeInfo, nullsMatch bool) *keyed {
+	k := &keyed{model: ir.Reduce{NodeInfo: info, Layout: layoutOf(ir.Grouped, 1, defaultParts), Joins: true, NullsMatch: nullsMatch}}
+	for _, input := range inputs {
+		from := ir.ReduceInput{Node: input.node, Optional: input.arg.Optional}
+		for _, key := range input.keys {
+			from.Keys = append(from.Keys, ir.SortKey{Value: key})
+		}
+		k.model.From, k.inputs = append(k.model.From, from), append(k.inputs, input.rows)
+	}
+	return k
 }
 
 // eitherKey gives the keys of a full join's rows: those of whichever side is there.
@@ -79,7 +96,7 @@ func (c *checker) eitherKey(left, right []ir.Expr, at dsl.Node) []ir.Expr {
 }
 
 // keyedInputs checks the inputs, and gives their keys one type and a column each.
-func (c *checker) keyedInputs(call *dsl.Call) []*keyedInput {
+func (c *checker) keyedInputs(call *dsl.Call, s *settings) []*keyedInput {
 	const form = "write join(a by id, optional b by id)"
 	if len(call.Args) < 2 {
 		c.fail(call, "join(...) needs at least two inputs", form)
@@ -111,13 +128,13 @@ func (c *checker) keyedInputs(call *dsl.Call) []*keyedInput {
 		}
 	}
 	for _, input := range inputs {
-		c.storeKeys(input)
+		c.storeKeys(input, s)
 	}
 	return inputs
 }
 
 // storeKeys computes an input's keys before any join pads its rows with nulls.
-func (c *checker) storeKeys(input *keyedInput) {
+func (c *checker) storeKeys(input *keyedInput, s *settings) {
 	p, columns := &projection{plan: c.plan}, columnsOf(input.rows.fields)
 	for i, key := range input.keys {
 		if _, stored := key.(*ir.Ref); !stored {
@@ -125,7 +142,9 @@ func (c *checker) storeKeys(input *keyedInput) {
 			input.keys[i], columns = &ir.Ref{Column: column}, append(columns, column)
 		}
 	}
-	if p.computed != nil {
-		input.node = p.over(input.node, nil, columns, ir.NodeInfo{Pos: posOf(input.arg)})
+	if p.computed != nil || s.trap != nil {
+		info := s.helper()
+		info.Pos = posOf(input.arg)
+		input.node = p.over(input.node, nil, columns, info)
 	}
 }

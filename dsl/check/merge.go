@@ -35,7 +35,7 @@ func (c *checker) merge(in *relation, s *stage) *relation {
 			value := input.field(f.column.Name).read()
 			columns = append(columns, p.column(f.column.Name, c.cast(value, f.column.Type, s)))
 		}
-		node.From = append(node.From, p.over(input.node, nil, columns, ir.NodeInfo{Pos: s.info.Pos}))
+		node.From = append(node.From, p.over(input.node, nil, columns, s.helper()))
 	}
 	for i, f := range fields {
 		fields[i].column = c.plan.NewColumn(f.column.Name, f.column.Type)

@@ -28,9 +28,13 @@ type operand struct {
 	at    dsl.Node
 	value ir.Expr
 	exact *literal
+	// column is set for a column that is taken by its name, and so not written at at.
+	column string
 }
 
 func (o operand) isNull() bool { return o.value == nil && o.exact == nil }
+
+func (o operand) nullable() bool { return o.isNull() || o.value != nil && o.value.Type().Nullable }
 
 // kind is the kind that the operand has where nothing asks for another. That of null is zero.
 func (o operand) kind() ir.Kind {
@@ -109,9 +113,34 @@ func (c *checker) boolean(o operand) ir.Expr {
 // assign gives the operand a declared type, where that loses nothing. A string
 // constant may stand for a date, a timestamp or bytes.
 func (c *checker) assign(o operand, to ir.Type) ir.Expr {
-	if !to.Nullable && (o.isNull() || o.value != nil && o.value.Type().Nullable) {
+	if !to.Nullable && o.nullable() {
 		c.fail(o.at, fmt.Sprintf("this may be null, but %s never is", article(to)), "declare the type with a ?, or give a fallback with ??")
 	}
+	if !assignable(o, to) {
+		c.fail(o.at, fmt.Sprintf("%s goes here, not %s", article(to), o.describe()), when(ir.CanCast(o.kind(), to.Kind), c.conversion(o, to)))
+	}
+	return c.convert(o, to)
+}
+
+// assignTo is assign for a target that a message has to name. The note says
+// how the target could take a null.
+func (c *checker) assignTo(o operand, to ir.Type, target, note string) ir.Expr {
+	value, remedy := func() string { return c.text(o.at) }, "write "
+	if o.column != "" {
+		value, remedy = func() string { return dsl.Quote(o.column) }, "first write | set "+dsl.Quote(o.column)+" = "
+	}
+	switch {
+	case !to.Nullable && o.nullable():
+		c.fail(o.at, fmt.Sprintf("%s may be null, but %s never is", value(), target), when(!o.isNull(), remedy+value()+" ?? FALLBACK"), note)
+	case !assignable(o, to):
+		c.fail(o.at, fmt.Sprintf("%s is %s, but %s is %s", value(), o.describe(), target, article(to)),
+			when(ir.CanCast(o.kind(), to.Kind), remedy+conversionOf(value(), to)))
+	}
+	return c.convert(o, to)
+}
+
+// assignable reports whether the operand, unless it is null, takes a type without loss.
+func assignable(o operand, to ir.Type) bool {
 	_, constant := o.value.(*ir.Const)
 	from := o.kind()
 	fits := from == to.Kind || from == ir.Int && to.Kind.Numeric() || from == ir.Decimal && to.Kind == ir.Float
@@ -125,18 +154,19 @@ func (c *checker) assign(o operand, to ir.Type) ir.Expr {
 	case from == ir.String && constant:
 		fits = fits || to.Kind == ir.Date || to.Kind == ir.Timestamp || to.Kind == ir.Bytes
 	}
-	if !fits {
-		c.fail(o.at, fmt.Sprintf("%s goes here, not %s", article(to), o.describe()), when(ir.CanCast(from, to.Kind), c.conversion(o, to)))
-	}
-	return c.convert(o, to)
+	return fits
 }
 
 // conversion suggests the call that gives o a type.
 func (c *checker) conversion(o operand, to ir.Type) string {
+	return "write " + conversionOf(c.text(o.at), to)
+}
+
+func conversionOf(value string, to ir.Type) string {
 	if to.Kind == ir.Decimal {
-		return fmt.Sprintf("write decimal(%s, %d, %d)", c.text(o.at), to.Precision, to.Scale)
+		return fmt.Sprintf("decimal(%s, %d, %d)", value, to.Precision, to.Scale)
 	}
-	return fmt.Sprintf("write %s(%s)", to.Kind, c.text(o.at))
+	return fmt.Sprintf("%s(%s)", to.Kind, value)
 }
 
 // asDecimal gives the decimal type that holds every value of an int or decimal type.

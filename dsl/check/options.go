@@ -46,13 +46,22 @@ func (o options) supported() []string {
 	return slices.DeleteFunc(sortedKeys(o), func(name string) bool { return o[name] == nil })
 }
 
-// stageOptions are the options that every stage takes.
-func (c *checker) stageOptions(info *ir.NodeInfo) options {
-	return options{
-		"name":        func(e dsl.Expr) { info.Label = c.constantText(e, "name") },
-		"parallelism": nil,
-		"trap":        nil,
-		"max_trapped": nil,
+// settings hold the options that every stage and source takes.
+type settings struct {
+	info          ir.NodeInfo // without the trap, which not every node can carry
+	trap          *ir.Trap
+	trapAt, maxAt dsl.Expr // the values of trap and max_trapped
+}
+
+// with applies the options in the with (...) of a stage or source.
+func (c *checker) with(owner string, args []*dsl.Argument, s *settings, own ...options) {
+	before := len(c.problems)
+	c.options(owner, args, append(own, c.trapOptions(s), options{
+		"name":        func(e dsl.Expr) { s.info.Label = c.constantText(e, "name") },
+		"parallelism": func(e dsl.Expr) { s.info.Parallelism = int(c.integer(e, "parallelism", 1, math.MaxInt32)) },
+	})...)
+	if s.maxAt != nil && s.trapAt == nil && len(c.problems) == before {
+		c.report(s.maxAt, "max_trapped bounds a trap, and there is none", `add trap: "bad.jsonl"`)
 	}
 }
 

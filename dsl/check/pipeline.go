@@ -103,7 +103,7 @@ func (r *relation) as(alias *dsl.Name) *relation {
 // shares its name with another keeps its old one too.
 func (r *relation) requalified(qualifier string) *relation {
 	out := r.then(r.node, slices.Clone(r.fields))
-	out.head = qualifier
+	out.head, out.keyed = qualifier, r.keyed
 	for i, f := range r.fields {
 		out.fields[i].qualifier = qualifier
 		if len(r.named(f.column.Name)) == 1 {

@@ -136,7 +136,7 @@ func (c *checker) choose(in *relation, s *stage) *relation {
 	if out.incomplete {
 		abandon()
 	}
-	return in.narrowed(s.Stage, p.over(in.node, columnsOf(in.fields), columnsOf(out.fields), s.info), out.fields)
+	return in.narrowed(s.Stage, p.over(in.node, columnsOf(in.fields), columnsOf(out.fields), s.trapped()), out.fields)
 }
 
 // set checks its items in turn, each seeing what those before it did.
@@ -155,7 +155,7 @@ func (c *checker) set(in *relation, s *stage) *relation {
 		f.qualifier = old.qualifier
 		*old = f
 	}
-	out.node = p.over(in.node, columnsOf(in.fields), columnsOf(out.fields), s.info)
+	out.node = p.over(in.node, columnsOf(in.fields), columnsOf(out.fields), s.trapped())
 	return out
 }
 
@@ -181,5 +181,5 @@ func (c *checker) drop(in *relation, s *stage) *relation {
 	if kept == nil {
 		c.fail(s, "this drops every column", "keep at least one")
 	}
-	return in.narrowed(s.Stage, new(projection).over(in.node, nil, columnsOf(kept), s.info), kept)
+	return in.narrowed(s.Stage, new(projection).over(in.node, nil, columnsOf(kept), s.trapped()), kept)
 }

@@ -18,6 +18,7 @@ type field struct {
 	// of one name that came through the same pipe.
 	origin string
 	header string // of a source's field
+	key    bool   // of a store's field
 	broken bool   // its definition has been reported
 }
 
@@ -36,6 +37,8 @@ type relation struct {
 	head   string // qualifies new columns
 	// lost is the last stage that removed columns.
 	lost *loss
+	// keyed is set straight after an output or an N-way join.
+	keyed *keyed
 
 	places map[string][]int // of the fields, by name; filled in by named
 	placed int

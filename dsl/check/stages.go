@@ -32,14 +32,21 @@ type stageDef struct {
 	needs, may clauses
 	// keepsColumns lets checking go on past a mistake in the stage.
 	keepsColumns bool
-	check        func(c *checker, in *relation, s *stage) *relation
+	// noTrap is set if the stage takes no trap, and says what to write instead.
+	noTrap string
+	check  func(c *checker, in *relation, s *stage) *relation
 }
 
 // stage is a stage as written, with what its nodes are to carry.
 type stage struct {
 	*dsl.Stage
-	info ir.NodeInfo
+	settings
 }
+
+const (
+	cannotFail  = "no row can fail here: put it on the source or stage where one can"
+	trapEarlier = "set bad rows aside before it, with | assert CONDITION with (trap: ...)"
+)
 
 var stages map[string]stageDef
 
@@ -56,11 +63,16 @@ func init() {
 		"group":    {form: "group by KEY, ... { name = AGGREGATE, ... }", may: by | block | names, check: (*checker).group},
 		"distinct": {form: "distinct, or distinct by KEY, ...", may: by, keepsColumns: true, check: (*checker).distinct},
 		"sort":     {form: "sort by KEY desc nulls first, ...", needs: by, may: directions, keepsColumns: true, check: (*checker).sort},
-		"limit":    {form: "limit 10", needs: items, keepsColumns: true, check: (*checker).limit},
-		"write":    {form: `write csv("path")`, needs: items, check: (*checker).write},
+		"limit":    {form: "limit 10", needs: items, keepsColumns: true, noTrap: cannotFail, check: (*checker).limit},
+		"write":    {form: `write csv("path")`, needs: items, noTrap: trapEarlier, check: (*checker).write},
 
-		"explode": {}, "window": {}, "rebalance": {}, "output": {}, "reduce": {},
-		"lookup": {}, "put_if_absent": {}, "checkpoint": {},
+		"checkpoint":    {form: "checkpoint", keepsColumns: true, noTrap: cannotFail, check: (*checker).checkpoint},
+		"rebalance":     {form: "rebalance, or rebalance by KEY, ...", may: by, keepsColumns: true, check: (*checker).rebalance},
+		"output":        {form: "output sorted by KEY, ...", needs: items | by, may: directions | ownOptions, check: (*checker).output},
+		"lookup":        {form: "lookup STORE on KEY, ...", needs: items, may: on | names | aliases | ownOptions, check: (*checker).lookup},
+		"put_if_absent": {form: "put_if_absent STORE { column = EXPR, ... }", needs: items, may: block | names | aliases | ownOptions, check: (*checker).putIfAbsent},
+
+		"explode": {}, "window": {}, "reduce": {},
 	}
 }
 
@@ -84,12 +96,15 @@ func (c *checker) stage(in *relation, written *dsl.Stage) *relation {
 	case def.check == nil:
 		c.unsupported(written.Word, "the stage "+word)
 	}
-	s := &stage{written, ir.NodeInfo{Pos: posOf(written)}}
+	s := &stage{written, settings{info: ir.NodeInfo{Pos: posOf(written)}}}
 	out := in
 	if !c.attempt(func() {
 		c.shape(written, def)
 		if def.may&ownOptions == 0 {
-			c.options(word, listOf(s.With), c.stageOptions(&s.info))
+			c.with(word, listOf(s.With), &s.settings)
+		}
+		if def.noTrap != "" {
+			c.refuseTrap(&s.settings, word, def.noTrap)
 		}
 		out = def.check(c, in, s)
 	}) && !def.keepsColumns {
@@ -109,6 +124,7 @@ func (c *checker) shape(s *dsl.Stage, def stageDef) {
 	if s.Items != nil && allowed&(items|by) == by {
 		c.fail(s.Items, "by is missing after "+word, fmt.Sprintf("write %s by %s", word, c.text(s.Items)))
 	}
+	refuse(s.Items != nil, items, s.Items, "value")
 	refuse(s.Modifiers != nil, modifiers, s, strings.Join(s.Modifiers, " "))
 	refuse(s.On != nil, on, s.On, "on")
 	refuse(s.By != nil, by, s.By, "by")
@@ -157,16 +173,16 @@ func (c *checker) condition(in *relation, item *dsl.Item) ir.Expr {
 }
 
 func (c *checker) where(in *relation, s *stage) *relation {
-	return in.then(&ir.Filter{NodeInfo: s.info, Input: in.node, Cond: c.condition(in, s.Items.List[0])}, in.fields)
+	return in.then(&ir.Filter{NodeInfo: s.trapped(), Input: in.node, Cond: c.condition(in, s.Items.List[0])}, in.fields)
 }
 
 func (c *checker) assert(in *relation, s *stage) *relation {
 	cond := c.condition(in, s.Items.List[0])
 	message := "assertion failed: " + strings.Join(strings.Fields(c.file.Text(s.Items.List[0])), " ")
-	return in.then(&ir.Assert{NodeInfo: s.info, Input: in.node, Cond: cond, Message: message, Show: ir.Refs(cond)}, in.fields)
+	return in.then(&ir.Assert{NodeInfo: s.trapped(), Input: in.node, Cond: cond, Message: message, Show: ir.Refs(cond)}, in.fields)
 }
 
-// key checks a key of a sort, a distinct or an N-way join.
+// key checks a key of a sort, a distinct, an exchange or an N-way join.
 func (c *checker) key(in *relation, e dsl.Expr) ir.Expr {
 	switch e := e.(type) {
 	case *dsl.Number:
@@ -177,14 +193,18 @@ func (c *checker) key(in *relation, e dsl.Expr) ir.Expr {
 	return c.typed(c.expr(&scope{rows: in}, e))
 }
 
-func (c *checker) sort(in *relation, s *stage) *relation {
-	node := &ir.Sort{NodeInfo: s.info, Input: in.node, Limit: ir.NoLimit}
-	for _, item := range s.By.List {
+func (c *checker) sortKeys(in *relation, by *dsl.Items) []ir.SortKey {
+	var keys []ir.SortKey
+	for _, item := range itemsOf(by) {
 		key := ir.SortKey{Value: ir.BoolConst(true), Descending: item.Direction == "desc", NullsFirst: item.Nulls == "first"}
 		c.attempt(func() { key.Value = c.key(in, item.Value) })
-		node.Keys = append(node.Keys, key)
+		keys = append(keys, key)
 	}
-	return in.then(node, in.fields)
+	return keys
+}
+
+func (c *checker) sort(in *relation, s *stage) *relation {
+	return c.guarded(in, s, &ir.Sort{NodeInfo: s.info, Input: in.node, Keys: c.sortKeys(in, s.By), Limit: ir.NoLimit}, in.fields)
 }
 
 func (c *checker) limit(in *relation, s *stage) *relation {
@@ -198,25 +218,14 @@ func (c *checker) distinct(in *relation, s *stage) *relation {
 		for _, f := range in.fields {
 			node.Keys = append(node.Keys, f.read())
 		}
-		return in.then(node, in.fields)
+		return c.guarded(in, s, node, in.fields)
 	}
 	for _, item := range s.By.List {
 		node.Keys = append(node.Keys, c.key(in, item.Value))
 	}
 	if !ir.Positioned(in.node) {
-		c.fail(s.Word, "distinct by keeps the first row of each key, but rows have no order after a group, merge or join",
+		c.fail(s.Word, "distinct by keeps the first row of each key, but rows have no order after a group, merge, join or reduce",
 			"put | sort by ... before it to say which row comes first")
 	}
-	return in.then(node, in.fields)
-}
-
-func (c *checker) write(in *relation, s *stage) *relation {
-	node := &ir.Write{NodeInfo: s.info, Input: in.node, Output: columnsOf(in.fields)}
-	c.attempt(func() { c.requireUnique(in, s.Word) })
-	call, connector := c.connector(s.Items.List[0].Value)
-	if connector.sink == nil {
-		c.fail(call.Func, call.Func.Name+" is a source, not a sink", `write to csv("path") or log()`)
-	}
-	node.Sink = connector.sink(c, call)
-	return in.then(node, nil)
+	return c.guarded(in, s, node, in.fields)
 }

@@ -65,8 +65,11 @@ func (env Env) param(p *ir.Param) (*ir.Const, error) {
 // call computes the operations that decide for themselves which arguments to
 // evaluate, or what null means.
 func (env Env) call(e *ir.Call) (*ir.Const, error) {
-	if e.Op == ir.If {
+	switch e.Op {
+	case ir.If:
 		return env.choose(e.Args)
+	case ir.GoCall:
+		return nil, ErrUnknown
 	}
 	first, err := Expr(e.Args[0], env)
 	switch {

@@ -1,0 +1,141 @@
+package check
+
+import (
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/pipec-dev/pipec/dsl"
+	"github.com/pipec-dev/pipec/ir"
+)
+
+func (c *checker) path(e dsl.Expr) ir.Expr {
+	value := c.assign(c.expr(&scope{}, e), stringType)
+	if text, ok := value.(*ir.Const); ok && text.Text == "" {
+		c.fail(e, "the path is empty", `name a file, or "-" for standard input or output`)
+	}
+	start, end := knownEnds(value)
+	if strings.HasPrefix(start, "s3://") {
+		c.unsupported(e, "a path on S3")
+	}
+	if path.Ext(end) == ".gz" || path.Ext(end) == ".zst" {
+		c.unsupported(e, "a compressed file")
+	}
+	return value
+}
+
+// knownEnds gives the text with which a string is known to start and to end.
+func knownEnds(value ir.Expr) (start, end string) {
+	switch value := value.(type) {
+	case *ir.Const:
+		return value.Text, value.Text
+	case *ir.Call:
+		if value.Op == ir.Concat {
+			start, _ = knownEnds(value.Args[0])
+			_, end = knownEnds(value.Args[len(value.Args)-1])
+		}
+	}
+	return start, end
+}
+
+// isFolder reports whether a path is known to name a folder.
+func isFolder(target ir.Expr) bool {
+	_, end := knownEnds(target)
+	return strings.HasSuffix(end, "/")
+}
+
+const (
+	standardOutput = "-"
+	nowhere        = "/dev/null"
+)
+
+// placeOf is equal for paths that are known to name one place. What only the
+// running job knows stands in it as a fingerprint.
+func placeOf(target ir.Expr) string {
+	parts := []ir.Expr{target}
+	if joined, ok := target.(*ir.Call); ok && joined.Op == ir.Concat {
+		parts = joined.Args
+	}
+	var b strings.Builder
+	for _, part := range parts {
+		if text, ok := part.(*ir.Const); ok {
+			b.WriteString(text.Text)
+		} else {
+			fmt.Fprintf(&b, "\x00%x\x00", fingerprint(part))
+		}
+	}
+	if b.String() == "/dev/stdout" {
+		return standardOutput
+	}
+	return path.Clean(b.String())
+}
+
+// claim is a place that the job writes.
+type claim struct {
+	place  string
+	folder bool   // it is replaced whole
+	owner  string // a sink, trap or store
+	at     dsl.Node
+}
+
+// claim keeps two sinks, traps or stores from writing to one place.
+func (c *checker) claim(target ir.Expr, owner string, at dsl.Node) {
+	next := claim{placeOf(target), owner == "sink" && isFolder(target), owner, at}
+	if next.place == nowhere {
+		return
+	}
+	for _, other := range c.claims {
+		switch {
+		case other.place == next.place:
+			c.clash(other, next)
+		case other.holds(next), next.holds(other):
+			c.fail(at, fmt.Sprintf("one of this %s and the %s on line %d is inside the other's folder", owner, other.owner, posOf(other.at).Line),
+				"a folder that a sink writes is replaced whole: keep other files out of it")
+		}
+	}
+	c.claims = append(c.claims, next)
+}
+
+func (outer claim) holds(inner claim) bool {
+	return outer.folder && strings.HasPrefix(inner.place, outer.place+"/")
+}
+
+func (c *checker) clash(first, second claim) {
+	who, place, hint := "a "+first.owner+" and a "+second.owner, "the same file", "give each its own path"
+	if first.owner == second.owner {
+		who = "two " + first.owner + "s"
+	}
+	if who == "two sinks" {
+		hint += ", or combine their rows with merge"
+	}
+	switch {
+	case first.place == standardOutput:
+		place = "standard output"
+	case first.folder || second.folder || first.owner == "store" || second.owner == "store":
+		place = "the same folder"
+	}
+	c.fail(second.at, who+" write to "+place, fmt.Sprintf("the other is on line %d", posOf(first.at).Line), hint)
+}
+
+// spareInput reports a trap whose file would replace a source.
+func (c *checker) spareInput(source *ir.Source) {
+	file, ok := source.Connector.(*ir.CSV)
+	if !ok {
+		return
+	}
+	place := placeOf(file.Path)
+	for _, claim := range c.claims {
+		if claim.owner == "trap" && claim.place == place && place != standardOutput {
+			c.report(claim.at, "this trap would replace the file that "+dsl.Quote(source.Name)+" reads", "give it its own path")
+		}
+	}
+}
+
+func readsStdin(source *ir.Source) bool {
+	file, ok := source.Connector.(*ir.CSV)
+	if !ok {
+		return false
+	}
+	text, ok := file.Path.(*ir.Const)
+	return ok && (text.Text == "-" || text.Text == "/dev/stdin")
+}

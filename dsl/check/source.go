@@ -1,0 +1,67 @@
+package check
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/pipec-dev/pipec/dsl"
+	"github.com/pipec-dev/pipec/ir"
+)
+
+// schema is the declared columns of a source.
+type schema struct {
+	fields []field
+	row    *ir.GoStruct // that declares them, if one does
+}
+
+func (c *checker) source(decl *dsl.Source) *relation {
+	call, connector := c.connector(decl.Connector)
+	if connector.source == nil {
+		c.fail(call.Func, call.Func.Name+" is a sink, not a source", `read with csv("path") or rows(...)`)
+	}
+	declared := c.sourceSchema(decl)
+	return c.scan(decl, declared.fields, func(s *settings) ir.Connector { return connector.source(c, call, declared, s) })
+}
+
+// scan gives the rows of a source or store.
+func (c *checker) scan(decl *dsl.Source, fields []field, connect func(*settings) ir.Connector) *relation {
+	source := &ir.Source{Name: decl.Name.String(), Pos: posOf(decl.Name)}
+	fields = slices.Clone(fields)
+	for i := range fields {
+		f := &fields[i]
+		f.column = c.plan.NewColumn(f.column.Name, f.column.Type)
+		source.Fields = append(source.Fields, ir.Field{Column: f.column, Header: f.header, Index: i})
+	}
+	s := &settings{info: ir.NodeInfo{Pos: source.Pos}}
+	c.attempt(func() { source.Connector = connect(s) })
+	c.with("a source", slices.Concat(listOf(decl.Before), listOf(decl.After)), s, options{
+		"rows": func(e dsl.Expr) { source.RowsHint = c.integer(e, "rows", 1, unbounded) },
+	})
+	if _, parses := source.Connector.(*ir.CSV); !parses && source.Connector != nil {
+		c.refuseTrap(s, source.Connector.Name()+"(...)", "to set aside some of its rows, write | assert CONDITION with (trap: ...)")
+	}
+	return &relation{node: &ir.Scan{NodeInfo: s.trapped(), Source: source, Fields: slices.Clone(source.Fields)}, fields: fields}
+}
+
+func (c *checker) sourceSchema(decl *dsl.Source) schema {
+	if decl.Schema != nil {
+		return schema{fields: c.schema(decl.Schema, c.sourceField)}
+	}
+	if decl.As == nil {
+		c.fail(decl.Name, "source "+quoted(decl.Name)+" declares no columns", "add { NAME TYPE, ... }, or as TYPE")
+	}
+	name, ok := decl.As.(*dsl.Ref)
+	if !ok {
+		c.fail(decl.As, "the name of a type goes after as")
+	}
+	if name.Qualifier != "" {
+		c.unsupported(name, "a Go struct as a schema")
+	}
+	fields := c.schemas[name.Name]
+	if fields == nil {
+		c.abandonIfBroken(name.Name)
+		c.fail(name, "unknown type "+dsl.Quote(name.Name),
+			cmp.Or(suggest(name.Name, "types", sortedKeys(c.schemas)), "declare it: type "+dsl.Quote(name.Name)+" { ... }"))
+	}
+	return schema{fields: fields}
+}

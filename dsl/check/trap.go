@@ -1,0 +1,112 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/pipec-dev/pipec/dsl"
+	"github.com/pipec-dev/pipec/ir"
+)
+
+// trapOptions are trap and max_trapped.
+func (c *checker) trapOptions(s *settings) options {
+	once := func(at *dsl.Expr, e dsl.Expr, option string) *ir.Trap {
+		if *at != nil {
+			c.fail(e, "the option "+option+" is given twice")
+		}
+		if *at = e; s.trap == nil {
+			s.trap = &ir.Trap{Max: ir.NoLimit}
+		}
+		return s.trap
+	}
+	return options{
+		"trap": func(e dsl.Expr) { once(&s.trapAt, e, "trap").File = c.trapFile(e) },
+		"max_trapped": func(e dsl.Expr) {
+			once(&s.maxAt, e, "max_trapped").Max = c.integer(e, "max_trapped", 0, unbounded)
+		},
+	}
+}
+
+// trapFile gives the one file of all the traps with a path.
+func (c *checker) trapFile(e dsl.Expr) *ir.TrapFile {
+	target := c.path(e)
+	if isFolder(target) {
+		c.fail(e, "a trap is a file, not a folder", `write a path such as "bad.jsonl"`)
+	}
+	key := placeOf(target)
+	if c.traps[key] == nil {
+		c.claim(target, "trap", e)
+		c.traps[key] = &ir.TrapFile{Path: target}
+	}
+	return c.traps[key]
+}
+
+// refuseTrap reports a trap, if there is one, where none can apply.
+func (c *checker) refuseTrap(s *settings, owner, instead string) {
+	if s.trapAt != nil {
+		c.report(s.trapAt, owner+" takes no trap", instead)
+	}
+}
+
+// trapped gives the NodeInfo of a node that can carry the trap itself.
+func (s *settings) trapped() ir.NodeInfo {
+	info := s.info
+	info.Trap = s.trap
+	return info
+}
+
+// helper gives the NodeInfo of a Project that prepares or finishes the stage's work.
+func (s *settings) helper() ir.NodeInfo {
+	if s.trap == nil {
+		return ir.NodeInfo{Pos: s.info.Pos}
+	}
+	return s.trapped()
+}
+
+// guard applies the stage's trap, if it has one, to a node that cannot carry
+// it. Those of the node's values that may fail become further columns of its
+// input, computed under the trap.
+func (c *checker) guard(s *settings, input *ir.Node, values []*ir.Expr) {
+	if s.trap == nil {
+		return
+	}
+	p := &projection{plan: c.plan}
+	columns := slices.Clip((*input).Columns())
+	for _, value := range values {
+		if ir.CanFail(*value) {
+			column := p.column("value", *value)
+			*value, columns = &ir.Ref{Column: column}, append(columns, column)
+		}
+	}
+	*input = p.over(*input, nil, columns, s.trapped())
+}
+
+// guarded gives the rows of a node with one input, under the stage's trap.
+func (c *checker) guarded(in *relation, s *stage, node ir.Node, fields []field) *relation {
+	c.guard(&s.settings, node.Inputs()[0], ir.Exprs(node))
+	return in.then(s.only(node, fields), fields)
+}
+
+// only removes the columns that guard added.
+func (s *settings) only(node ir.Node, fields []field) ir.Node {
+	if s.trap == nil || len(node.Columns()) == len(fields) {
+		return node
+	}
+	return new(projection).over(node, nil, columnsOf(fields), ir.NodeInfo{Pos: s.info.Pos})
+}
+
+// guardJoin applies the stage's trap to the keys of both sides.
+func (c *checker) guardJoin(s *settings, join *ir.Join) {
+	if s.trapAt != nil && ir.CanFail(join.Cond) {
+		c.report(s.trapAt, "a join's trap covers its keys, but another part of this condition may fail",
+			"compute that part before the join, with | set NAME = ... with (trap: ...)",
+			"or, where it reads both sides, test it after the join, with | where ... with (trap: ...)")
+	}
+	var left, right []*ir.Expr
+	for i := range join.Keys {
+		left, right = append(left, &join.Keys[i].Left), append(right, &join.Keys[i].Right)
+	}
+	c.guard(s, &join.Left, left)
+	if slices.ContainsFunc(right, func(e *ir.Expr) bool { return ir.CanFail(*e) }) {
+		c.guard(s, &join.Right, right)
+	}
+}

@@ -1,0 +1,29 @@
+package check
+
+import (
+	"github.com/pipec-dev/pipec/ir"
+)
+
+func (c *checker) write(in *relation, s *stage) *relation {
+	node, item := &ir.Write{NodeInfo: s.info, Input: in.node, Output: columnsOf(in.fields)}, s.Items.List[0]
+	if store := c.storeNamed(item.Value); store != nil {
+		c.writeStore(in, s, node, store)
+		return in.then(node, nil)
+	}
+	c.attempt(func() { c.requireUnique(in, s.Word) })
+	call, connector := c.connector(item.Value)
+	if connector.sink == nil {
+		c.fail(call.Func, call.Func.Name+" is a source, not a sink", `write to csv("path") or log()`)
+	}
+	node.Sink = connector.sink(c, call, &writing{in, item, node})
+	return in.then(node, nil)
+}
+
+// writeAs makes a Write give its sink values, under the names and types of columns.
+func (c *checker) writeAs(node *ir.Write, columns []ir.Column, values []ir.Expr) {
+	project := &ir.Project{NodeInfo: ir.NodeInfo{Pos: node.Pos}, Input: node.Input}
+	for i, column := range columns {
+		project.Assignments = append(project.Assignments, ir.Assignment{Column: c.plan.NewColumn(column.Name, column.Type), Value: values[i]})
+	}
+	node.Input, node.Output = project, project.Columns()
+}
