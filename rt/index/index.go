@@ -8,8 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-
-	"github.com/pipec-dev/pipec/rt/csv"
 )
 
 const (
@@ -78,19 +76,6 @@ type CSV struct {
 	DateFormat      string `json:"date_format,omitempty"`
 	TimestampFormat string `json:"timestamp_format,omitempty"`
 	Zone            string `json:"zone,omitempty"`
-}
-
-// CSVOf returns those of the options that shape a file.
-func CSVOf(o csv.Options) CSV {
-	return CSV{o.Separator, o.NoHeader, o.Null, o.Encoding, o.DecimalMark, o.ThousandsMark, o.DateFormat, o.TimestampFormat, o.Zone}
-}
-
-// Options returns the options that read the parts.
-func (c CSV) Options() csv.Options {
-	return csv.Options{
-		Separator: c.Separator, NoHeader: c.NoHeader, Null: c.Null, Encoding: c.Encoding, DecimalMark: c.DecimalMark,
-		ThousandsMark: c.ThousandsMark, DateFormat: c.DateFormat, TimestampFormat: c.TimestampFormat, Zone: c.Zone,
-	}
 }
 
 // Sorted reports whether the parts, one after another, are in the order of the keys.
