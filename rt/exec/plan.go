@@ -26,8 +26,11 @@ type Plan struct {
 
 // output is anything that a run changes, and only if it succeeds.
 type output interface {
+	// destination is asked for first, to finish an interrupted commit before anything is opened or read.
+	destination() sink.Destination
 	openTarget(r *run) error
-	// prepare makes the change durable, without showing it, and returns what publishes it.
+	// prepare makes the change durable, without showing it, and returns what
+	// publishes it: nil if there is nothing to publish.
 	prepare(r *run) (sink.Change, error)
 	// discard drops what has not been published. It is always called.
 	discard()

@@ -36,6 +36,14 @@ type Config struct {
 	// Budget, if set, is shared with other runs, and stands in for Memory.
 	Budget *mem.Budget
 
+	// StateFolder holds checkpoints. If it is empty, the user's own is used.
+	StateFolder string
+	// Fresh ignores what earlier runs have left. Resume uses it even if the
+	// inputs are of a kind that cannot be checked for changes.
+	Fresh, Resume bool
+	// NoCheckpoints turns off the checkpoints that the planner inserted.
+	NoCheckpoints bool
+
 	// Starve leaves operators a few kilobytes, so that a test's small input
 	// takes the paths of a huge one.
 	Starve bool
@@ -144,6 +152,9 @@ func (r *run) publish() error {
 		return err
 	}
 	for _, change := range changes {
+		if change == nil {
+			continue
+		}
 		if err := change.Publish(); err != nil {
 			return err
 		}

@@ -52,6 +52,13 @@ func (p *Plan) AddWrite(spec WriteSpec) *Write {
 // Buffer returns the worker's end of the sink.
 func (s *Write) Buffer(w *Worker) *Buffer { return w.ports[s.id].(*Buffer) }
 
+func (s *Write) destination() sink.Destination {
+	if s.spec.Log {
+		return sink.Destination{}
+	}
+	return sink.At(s.spec.Path)
+}
+
 func (s *Write) openTarget(r *run) (err error) {
 	switch path := s.spec.Path; {
 	case s.spec.Log || path == "/dev/stderr":
@@ -59,7 +66,7 @@ func (s *Write) openTarget(r *run) (err error) {
 	case path == standardStream || path == "/dev/stdout":
 		s.target = sink.Stream("standard output", r.config.Stdout)
 	default:
-		s.target, err = sink.Open(r.config.Files, path)
+		s.target, err = sink.Open(r.config.Files, path, false)
 	}
 	return err
 }

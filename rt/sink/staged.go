@@ -7,64 +7,50 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"runtime"
 
 	"github.com/pipec-dev/pipec/rt/vfs"
 )
 
-// writebackSize is how often the system is asked to start writing, so that the
-// final sync has little left to wait for.
-const writebackSize = 8 << 20
+// A hidden name is hiddenPrefix, an ID of idLength hex digits, and a suffix.
+// The file without a suffix is held by the run that owns all with its ID.
+const (
+	hiddenPrefix = ".pipec-"
+	idLength     = 16
 
-// cachedSize is how much of a file's end stays in the page cache. Reusing the
-// rest is faster than taking fresh pages, and evicts nobody's input.
-const cachedSize = 64 << 20
+	newSuffix     = ".new" // a staged folder
+	oldSuffix     = ".old" // the folder that it replaces, on its way out
+	lockSuffix    = ".lock"
+	journalSuffix = ".journal"
+)
 
-// staged is a file that is written under a hidden name beside its final one.
-type staged struct {
-	files                     vfs.FS
-	name                      string // as the job wrote it
-	path, hidden              string
-	file                      *vfs.File
-	madeFolders               []string // deepest first
-	written, started, dropped int64
-}
+func hiddenName(id uint64) string { return fmt.Sprintf("%s%0*x", hiddenPrefix, idLength, id) }
 
-// stage starts a replacement for a file. old describes it, if it exists.
-func stage(files vfs.FS, name string, old fs.FileInfo) (Target, error) {
-	s := &staged{files: files, name: name, path: Resolve(name)}
-	if err := s.create(old); err != nil {
-		s.Discard()
-		return nil, cannotWrite(name, err)
-	}
-	return s, nil
-}
-
-// Resolve returns the absolute path that writing to path would reach, through
-// any symbolic links, whether or not a file is there.
-func Resolve(path string) string {
-	const maxLinks = 40
-	for range maxLinks {
-		folder, base := filepath.Split(path)
-		if real, err := filepath.EvalSymlinks(folder + "."); err == nil {
-			folder = real + string(filepath.Separator)
-		}
-		target, err := os.Readlink(folder + base)
-		if err != nil {
-			path = folder + base
-			break
-		}
-		if path = target; !filepath.IsAbs(target) {
-			path = folder + target
+// holdHidden makes a file with a new hidden name in a folder, and holds it.
+func holdHidden(files vfs.FS, folder string, mode fs.FileMode) (*vfs.File, error) {
+	for {
+		file, err := files.Hold(filepath.Join(folder, hiddenName(rand.Uint64())), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+		if !errors.Is(err, vfs.ErrHeld) { // else a sweep came between making and locking it
+			return file, err
 		}
 	}
-	if absolute, err := filepath.Abs(path); err == nil {
-		return absolute
-	}
-	return path
 }
 
-func (s *staged) create(old fs.FileInfo) error {
+// staging is a file or a folder that is written under a hidden name beside its final one.
+type staging struct {
+	replacement
+	held        *vfs.File
+	madeFolders []string // deepest first
+	committed   bool
+}
+
+// start claims a hidden name. old describes what is to be replaced, if anything.
+func (s *staging) start(old fs.FileInfo, mode fs.FileMode) (err error) {
+	switch {
+	case old != nil && s.create:
+		return errExists
+	case old != nil && !vfs.Writable(s.path, old):
+		return errReadOnly
+	}
 	folder := filepath.Dir(s.path)
 	for missing := folder; missing != filepath.Dir(missing); missing = filepath.Dir(missing) {
 		if _, err := os.Stat(missing); !errors.Is(err, fs.ErrNotExist) {
@@ -75,84 +61,111 @@ func (s *staged) create(old fs.FileInfo) error {
 	if err := s.files.MkdirAll(folder, 0o777); err != nil {
 		return err
 	}
-	mode := fs.FileMode(0o666)
-	if old != nil {
-		mode = old.Mode().Perm()
-	}
-	hidden := filepath.Join(folder, fmt.Sprintf(".pipec-%016x", rand.Uint64()))
-	file, err := s.files.OpenFile(hidden, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if err != nil {
-		return err
-	}
-	s.file, s.hidden = file, hidden
-	if old == nil {
-		return nil
-	}
-	return file.OS.Chmod(mode) // the umask has taken bits away
-}
-
-func (s *staged) Write(p []byte) (int, error) {
-	n, err := s.file.Write(p)
-	if s.written += int64(n); s.written-s.started >= writebackSize {
-		end := s.written &^ (1<<20 - 1)
-		startWriteback(s.file.OS, s.started, end-s.started)
-		s.started = end
-		if old := end - cachedSize; old > s.dropped {
-			dropFromCache(s.file.OS, s.dropped, old-s.dropped)
-			s.dropped = old
-		}
-	}
-	return n, cannotWrite(s.name, err)
-}
-
-func (s *staged) Prepare() error {
-	file := s.file
-	s.file = nil
-	return cannotWrite(s.name, syncAndClose(file))
-}
-
-func syncAndClose(file *vfs.File) error {
-	err := file.Sync()
-	if closeErr := file.Close(); err == nil {
-		return closeErr
+	if s.held, err = holdHidden(s.files, folder, mode); err == nil {
+		s.hidden = s.held.OS.Name()
 	}
 	return err
 }
 
-func (s *staged) Publish() error {
-	if err := s.files.Rename(s.hidden, s.path); err != nil {
-		return cannotWrite(s.name, err)
+// inherit gives what is staged the owner and the permissions of what it replaces.
+func (s *staging) inherit(old fs.FileInfo) error {
+	if old == nil {
+		return nil
 	}
-	changed := append([]string{s.path}, s.madeFolders...)
-	s.hidden, s.madeFolders = "", nil
-	for _, entry := range changed {
-		if err := syncFolder(s.files, filepath.Dir(entry)); err != nil {
-			return cannotWrite(s.name, err)
+	vfs.CopyOwner(s.staged(), old)
+	mode := old.Mode().Perm()
+	if s.folder {
+		mode |= old.Mode() & (fs.ModeSetgid | fs.ModeSticky)
+	}
+	return s.files.Chmod(s.staged(), mode)
+}
+
+func (s *staging) syncMadeFolders() error {
+	for _, made := range s.madeFolders {
+		if err := s.files.SyncFolder(filepath.Dir(made)); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-func syncFolder(files vfs.FS, path string) error {
-	if runtime.GOOS == "windows" {
-		return nil // a folder cannot be synced there
+// Step implements Change.
+func (s *staging) Step() Step { return Step{replacement: &s.replacement} }
+
+// Keep implements Change.
+func (s *staging) Keep() { s.committed = true }
+
+// Publish implements Change.
+func (s *staging) Publish() error {
+	s.held.Unpin()
+	if err := s.publish(); err != nil {
+		return cannotWrite(s.name, err)
 	}
-	folder, err := files.Open(path)
-	if err != nil {
-		return err
-	}
-	return syncAndClose(folder)
+	s.committed = true
+	return nil
 }
 
-// Discard ignores errors: the job has already failed, for a better reason.
-func (s *staged) Discard() {
-	if s.file != nil {
-		_ = s.file.Close()
+// discard ignores errors: the job has already failed, for a better reason, and
+// the next one sweeps.
+func (s *staging) discard() {
+	if s.held != nil {
+		_ = s.held.OS.Close()
 	}
-	if s.hidden != "" {
-		_ = s.files.Remove(s.hidden)
+	if s.committed {
+		return
+	}
+	if s.held != nil {
+		_ = s.removeHidden()
 	}
 	for _, folder := range s.madeFolders {
 		_ = s.files.Remove(folder) // fails, rightly, unless it is empty
 	}
 }
+
+// fileWriter writes a file that will be synced.
+type fileWriter struct {
+	name      string
+	file      *vfs.File
+	written   int64
+	writeback vfs.Writeback
+}
+
+func (w *fileWriter) Write(p []byte) (int, error) {
+	n, err := w.file.Write(p)
+	w.written += int64(n)
+	w.writeback.Reached(w.file, w.written)
+	return n, cannotWrite(w.name, err)
+}
+
+// stagedFile is the Target of a regular file.
+type stagedFile struct {
+	staging
+	fileWriter
+}
+
+func stageFile(r replacement, old fs.FileInfo) (Target, error) {
+	s, mode := &stagedFile{staging: staging{replacement: r}}, fs.FileMode(0o666)
+	if old != nil {
+		mode = 0o600 // until it has the old one's group
+	}
+	err := s.start(old, mode)
+	if err == nil {
+		err = s.inherit(old)
+	}
+	if err != nil {
+		s.discard()
+		return nil, cannotWrite(r.name, err)
+	}
+	s.fileWriter = fileWriter{name: r.name, file: s.held}
+	return s, nil
+}
+
+func (s *stagedFile) Prepare() error {
+	err := s.held.Sync()
+	if err == nil {
+		err = s.syncMadeFolders()
+	}
+	return cannotWrite(s.fileWriter.name, err)
+}
+
+func (s *stagedFile) Discard() { s.discard() }

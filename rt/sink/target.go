@@ -5,16 +5,10 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"strings"
 
 	"github.com/pipec-dev/pipec/rt/vfs"
 )
-
-// Change is an output that is durable but not yet shown.
-type Change interface {
-	Publish() error
-}
 
 // Target is where a sink's bytes go. A job prepares all its targets before it
 // publishes any.
@@ -23,29 +17,39 @@ type Target interface {
 	// Prepare makes what was written durable, without showing it.
 	Prepare() error
 	Change
-	// Discard removes whatever has not been published. It is always called.
+	// Discard removes whatever has not been committed. It is always called.
 	Discard()
 }
 
-// Open returns the target for a path. A device or a pipe is written as rows
-// come; any other path is replaced when the job succeeds.
-func Open(files vfs.FS, path string) (Target, error) {
-	info, err := os.Stat(path)
+var (
+	errEmptyPath = errors.New("the path of a sink is empty")
+	errExists    = errors.New("it exists, and mode: create does not replace it")
+	errReadOnly  = errors.New("it is read-only")
+)
+
+// Open returns the target for a path. A device, a pipe or a descriptor is
+// written as rows come; any other path is replaced when the job succeeds. With
+// create, it is an error if a file is there, now or then.
+func Open(files vfs.FS, path string, create bool) (Target, error) {
+	if path == "" {
+		return nil, errEmptyPath
+	}
+	resolved := Resolve(path)
+	if descriptor, ok := descriptorOf(resolved); ok {
+		file, err := files.Inherited(descriptor, path)
+		return openedStream(files, path, file, err)
+	}
+	info, err := files.Stat(path)
 	switch {
-	case path == "":
-		return nil, errors.New("the path of a sink is empty")
 	case strings.HasSuffix(path, "/") || err == nil && info.IsDir():
 		return nil, fmt.Errorf("cannot write %s: it is a folder; name a file in it", path)
 	case err != nil && !errors.Is(err, fs.ErrNotExist):
 		return nil, cannotWrite(path, err)
 	case err != nil || info.Mode().IsRegular():
-		return stage(files, path, info)
+		return stageFile(replacement{files: files, name: path, path: resolved, create: create}, info)
 	}
-	file, err := files.OpenFile(path, os.O_WRONLY, 0)
-	if err != nil {
-		return nil, cannotWrite(path, err)
-	}
-	return &stream{name: path, out: file, closer: file}, nil
+	file, err := files.OpenStream(path)
+	return openedStream(files, path, file, err)
 }
 
 func cannotWrite(path string, err error) error {
@@ -58,6 +62,13 @@ func cannotWrite(path string, err error) error {
 // Stream returns a target that passes bytes on as they come.
 func Stream(name string, out io.Writer) Target { return &stream{name: name, out: out} }
 
+func openedStream(files vfs.FS, name string, file *vfs.File, err error) (Target, error) {
+	if err != nil {
+		return nil, cannotWrite(name, err)
+	}
+	return &stream{name: name, out: files.Interruptible(file), closer: file}, nil
+}
+
 // IsStream reports whether someone may be reading a target as it is written.
 func IsStream(t Target) bool {
 	_, is := t.(*stream)
@@ -65,6 +76,7 @@ func IsStream(t Target) bool {
 }
 
 type stream struct {
+	unchanged
 	name   string
 	out    io.Writer
 	closer io.Closer
@@ -82,7 +94,5 @@ func (s *stream) Prepare() error {
 	}
 	return cannotWrite(s.name, closer.Close())
 }
-
-func (s *stream) Publish() error { return nil }
 
 func (s *stream) Discard() { _ = s.Prepare() }

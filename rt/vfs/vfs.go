@@ -3,6 +3,7 @@
 package vfs
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -13,6 +14,8 @@ type FS struct {
 	// Fault, if set, is called before each operation, from any goroutine. An
 	// error that it returns is the operation's.
 	Fault func(op, path string) error
+	// Context, if set, ends the waits for a pipe or a lock.
+	Context context.Context
 }
 
 func (f FS) fault(op, path string) error {
@@ -38,30 +41,6 @@ func (f FS) OpenFile(path string, flag int, perm fs.FileMode) (*File, error) {
 		return nil, err
 	}
 	return &File{OS: file, fs: f}, nil
-}
-
-// MkdirAll is os.MkdirAll.
-func (f FS) MkdirAll(path string, perm fs.FileMode) error {
-	if err := f.fault("mkdir", path); err != nil {
-		return err
-	}
-	return os.MkdirAll(path, perm)
-}
-
-// Rename is os.Rename.
-func (f FS) Rename(from, to string) error {
-	if err := f.fault("rename", to); err != nil {
-		return err
-	}
-	return os.Rename(from, to)
-}
-
-// Remove is os.Remove.
-func (f FS) Remove(path string) error {
-	if err := f.fault("remove", path); err != nil {
-		return err
-	}
-	return os.Remove(path)
 }
 
 // File is an open file.
@@ -108,6 +87,15 @@ func (f *File) Close() error {
 	err := f.OS.Close()
 	if fault := f.fs.fault("close", f.OS.Name()); fault != nil {
 		return fault
+	}
+	return err
+}
+
+// SyncAndClose makes the file's content durable, and closes it in any case.
+func (f *File) SyncAndClose() error {
+	err := f.Sync()
+	if closeErr := f.Close(); err == nil {
+		return closeErr
 	}
 	return err
 }

@@ -1,0 +1,178 @@
+package sink
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/pipec-dev/pipec/rt/vfs"
+)
+
+// Manifest is the file in a folder that lists the others, one a line. It is
+// how a later run knows that nothing in the folder is someone else's.
+const Manifest = ".pipec-files"
+
+// Folder is a folder that is replaced whole when the job succeeds. It is a Change.
+type Folder struct {
+	staging
+	mu    sync.Mutex
+	parts []*part
+}
+
+// OpenFolder stages a replacement for a folder. It refuses one that holds
+// files which no job wrote there, and with create, any that exists.
+func OpenFolder(files vfs.FS, path string, create bool) (*Folder, error) {
+	if path == "" {
+		return nil, errEmptyPath
+	}
+	f := &Folder{staging: staging{replacement: replacement{files: files, name: path, path: Resolve(path), folder: true, create: create}}}
+	if err := f.open(); err != nil {
+		f.discard()
+		return nil, cannotWrite(path, err)
+	}
+	return f, nil
+}
+
+func (f *Folder) open() error {
+	old, err := f.files.Stat(f.path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		err = nil
+	case err == nil && !old.IsDir():
+		err = errors.New("it is a file, not a folder")
+	case err == nil && !f.create:
+		err = f.checkMovable()
+	}
+	if err != nil {
+		return err
+	}
+	if err := f.start(old, 0o600); err != nil {
+		return err
+	}
+	if err := f.files.Mkdir(f.staged(), 0o777); err != nil {
+		return err
+	}
+	return f.inherit(old)
+}
+
+func (f *Folder) checkMovable() error {
+	inner, err := f.files.Identify(f.path)
+	if err != nil {
+		return err
+	}
+	outer, err := f.files.Identify(filepath.Dir(f.path))
+	switch {
+	case err != nil:
+		return err
+	case inner.Device != outer.Device:
+		return errors.New("a mount point cannot be replaced; name a folder in it")
+	case f.path == Resolve("."):
+		return errors.New("the working folder cannot be replaced; name a folder in it")
+	}
+	return checkOwnFolder(f.files, f.path)
+}
+
+// checkOwnFolder fails if a folder holds anything that its manifest does not list.
+func checkOwnFolder(files vfs.FS, path string) error {
+	for {
+		before, _ := os.Stat(path)
+		err := compareWithManifest(files, path)
+		// Another run may have replaced the folder between its listing and its manifest.
+		if after, _ := os.Stat(path); err == nil || before == nil || after == nil || os.SameFile(before, after) {
+			return err
+		}
+	}
+}
+
+func compareWithManifest(files vfs.FS, path string) error {
+	names, err := files.List(path)
+	if err != nil {
+		return err
+	}
+	manifest, err := files.ReadFile(filepath.Join(path, Manifest))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	ours := map[string]bool{Manifest: true}
+	for name := range strings.SplitSeq(string(manifest), "\n") {
+		ours[name] = true
+	}
+	if foreign := slices.DeleteFunc(names, func(name string) bool { return ours[name] }); len(foreign) > 0 {
+		return fmt.Errorf("the folder would be replaced whole, but holds %s, which pipec did not write there; move that away, or write to another folder",
+			slices.Min(foreign))
+	}
+	return nil
+}
+
+// Create adds a file to the folder, from any goroutine. Preparing its Target
+// closes it; it is published and discarded with the folder.
+func (f *Folder) Create(name string) (Target, error) {
+	shown := filepath.Join(f.name, name)
+	if name != filepath.Base(name) || strings.Contains(name, "\n") {
+		return nil, cannotWrite(shown, fs.ErrInvalid)
+	}
+	file, err := f.files.OpenFile(filepath.Join(f.staged(), name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return nil, cannotWrite(shown, err)
+	}
+	p := &part{fileWriter: fileWriter{name: shown, file: file}}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.parts = append(f.parts, p)
+	return p, nil
+}
+
+// Prepare makes the folder and all its files durable, without showing them.
+func (f *Folder) Prepare() error {
+	var lines []string
+	for _, p := range f.parts {
+		lines = append(lines, filepath.Base(p.name)+"\n")
+	}
+	slices.Sort(lines)
+	manifest, err := f.Create(Manifest)
+	if err != nil {
+		return err
+	}
+	if _, err := manifest.Write([]byte(strings.Join(lines, ""))); err != nil {
+		return err
+	}
+	for _, p := range f.parts {
+		if err := p.Prepare(); err != nil {
+			return err
+		}
+	}
+	if err := f.files.SyncFolder(f.staged()); err != nil {
+		return cannotWrite(f.name, err)
+	}
+	return cannotWrite(f.name, f.syncMadeFolders())
+}
+
+// Discard removes whatever has not been committed. It must always be called.
+func (f *Folder) Discard() {
+	for _, p := range f.parts {
+		p.Discard()
+	}
+	f.discard()
+}
+
+// part is a file in a Folder.
+type part struct {
+	fileWriter
+	unchanged
+	closed bool
+}
+
+func (p *part) Prepare() error {
+	if p.closed {
+		return nil
+	}
+	p.closed = true
+	return cannotWrite(p.name, p.file.SyncAndClose())
+}
+
+func (p *part) Discard() { _ = p.file.OS.Close() }

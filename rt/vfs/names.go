@@ -1,0 +1,99 @@
+package vfs
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+)
+
+// Mkdir is os.Mkdir.
+func (f FS) Mkdir(path string, perm fs.FileMode) error {
+	return f.do("mkdir", path, func() error { return os.Mkdir(path, perm) })
+}
+
+// MkdirAll is os.MkdirAll.
+func (f FS) MkdirAll(path string, perm fs.FileMode) error {
+	return f.do("mkdir", path, func() error { return os.MkdirAll(path, perm) })
+}
+
+// Chmod is os.Chmod.
+func (f FS) Chmod(path string, mode fs.FileMode) error {
+	return f.do("chmod", path, func() error { return os.Chmod(path, mode) })
+}
+
+// Rename is os.Rename.
+func (f FS) Rename(from, to string) error {
+	return f.do("rename", to, func() error { return os.Rename(from, to) })
+}
+
+// RenameNew is Rename, but fails with fs.ErrExist rather than replace anything.
+func (f FS) RenameNew(from, to string) error {
+	return f.do("rename", to, func() error {
+		if err := renameNew(from, to); !errors.Is(err, errors.ErrUnsupported) {
+			return err
+		}
+		if os.Link(from, to) == nil {
+			return os.Remove(from)
+		}
+		if _, err := os.Lstat(to); err == nil {
+			return fs.ErrExist
+		}
+		return os.Rename(from, to)
+	})
+}
+
+// Exchange swaps two names at once, or fails with errors.ErrUnsupported.
+func (f FS) Exchange(a, b string) error {
+	return f.do("exchange", b, func() error { return exchange(a, b) })
+}
+
+// Remove is os.Remove.
+func (f FS) Remove(path string) error {
+	return f.do("remove", path, func() error { return os.Remove(path) })
+}
+
+// RemoveAll is os.RemoveAll.
+func (f FS) RemoveAll(path string) error {
+	return f.do("remove", path, func() error { return os.RemoveAll(path) })
+}
+
+// Stat is os.Stat.
+func (f FS) Stat(path string) (fs.FileInfo, error) {
+	if err := f.fault("stat", path); err != nil {
+		return nil, err
+	}
+	return os.Stat(path)
+}
+
+// ReadFile is os.ReadFile.
+func (f FS) ReadFile(path string) ([]byte, error) {
+	if err := f.fault("read", path); err != nil {
+		return nil, err
+	}
+	return os.ReadFile(path)
+}
+
+// List returns the names in a folder, in no order.
+func (f FS) List(path string) ([]string, error) {
+	if err := f.fault("list", path); err != nil {
+		return nil, err
+	}
+	folder, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = folder.Close() }()
+	return folder.Readdirnames(0)
+}
+
+// SyncFolder makes a folder's names durable, where the system can.
+func (f FS) SyncFolder(path string) error {
+	return f.do("sync", path, func() error { return syncFolder(path) })
+}
+
+func (f FS) do(op, path string, call func() error) error {
+	if err := f.fault(op, path); err != nil {
+		return err
+	}
+	return call()
+}

@@ -1,0 +1,9 @@
+//go:build unix && !linux && !darwin
+
+package vfs
+
+import "errors"
+
+func renameNew(string, string) error { return errors.ErrUnsupported }
+
+func exchange(string, string) error { return errors.ErrUnsupported }
