@@ -1,25 +1,27 @@
 package ir
 
 // Order returns the keys, over the columns of n, by which its rows are sorted
-// when taken in position order.
+// when taken in position order. It gives none past a node that frees a sink
+// from that order.
 func Order(n Node) []SortKey {
 	switch n := n.(type) {
+	case *Scan:
+		if file, ok := n.Source.Connector.(*CSV); ok {
+			return file.Order
+		}
 	case *Sort:
 		if len(n.Keys) > 0 {
 			return n.Keys
 		}
 		return Order(n.Input)
 	case *Project:
-		var keys []SortKey
-		for _, key := range Order(n.Input) {
-			if key.Value = n.lift(key.Value); key.Value == nil {
-				break
-			}
-			keys = append(keys, key)
-		}
-		return keys
-	case *Filter, *Assert, *Distinct:
+		return n.liftOrder(Order(n.Input))
+	case *Filter, *Assert, *Distinct, *Checkpoint:
 		return Order(*n.Inputs()[0])
+	case *StoreAccess:
+		if !n.Unordered {
+			return Order(n.Input)
+		}
 	case *Join:
 		if n.Kind.Filters() {
 			return Order(n.Left)
@@ -28,9 +30,24 @@ func Order(n Node) []SortKey {
 	return nil
 }
 
-// HasOrder reports whether the rows of n are already sorted by keys.
-func HasOrder(n Node, keys []SortKey) bool {
-	order := Order(n)
+// Arrival returns the keys by which the rows of n are sorted as they come out
+// of an output stage, or else their Order.
+func Arrival(n Node) []SortKey {
+	switch n := n.(type) {
+	case *Exchange:
+		if n.Method != Grouped && n.Method != Rebalance {
+			return n.Keys
+		}
+	case *Project:
+		return n.liftOrder(Arrival(n.Input))
+	case *Filter, *Assert:
+		return Arrival(*n.Inputs()[0])
+	}
+	return Order(n)
+}
+
+// BeginsWith reports whether rows that are in the order are sorted by keys.
+func BeginsWith(order, keys []SortKey) bool {
 	if len(keys) > len(order) {
 		return false
 	}
@@ -41,6 +58,15 @@ func HasOrder(n Node, keys []SortKey) bool {
 		}
 	}
 	return true
+}
+
+// KeyValues lists the expressions of the keys.
+func KeyValues(keys []SortKey) []Expr {
+	values := make([]Expr, len(keys))
+	for i, key := range keys {
+		values[i] = key.Value
+	}
+	return values
 }
 
 // PartitionMethod is how a row's keys choose its partition.
@@ -64,6 +90,9 @@ func Partitioned(n Node) Partitioning {
 	var p Partitioning
 	switch n := n.(type) {
 	case *Group:
+		if n.Clustered {
+			break
+		}
 		p.Method = ByHash
 		for _, key := range n.Keys {
 			p.Keys = append(p.Keys, &Ref{key.Column})
@@ -71,12 +100,13 @@ func Partitioned(n Node) Partitioning {
 	case *Distinct:
 		p = Partitioning{ByHash, n.Keys}
 	case *Sort:
-		if n.Limit != NoLimit {
-			break
+		if n.Limit == NoLimit {
+			p = Partitioning{ByRange, KeyValues(n.Keys)}
 		}
-		p.Method = ByRange
-		for _, key := range n.Keys {
-			p.Keys = append(p.Keys, key.Value)
+	case *Exchange:
+		p = Partitioning{ByRange, KeyValues(n.Keys)}
+		if n.Method == Grouped || n.Method == Rebalance {
+			p.Method = ByHash
 		}
 	case *Filter, *Assert:
 		p = Partitioned(*n.Inputs()[0])
@@ -95,6 +125,18 @@ func Partitioned(n Node) Partitioning {
 		return Partitioning{}
 	}
 	return p
+}
+
+// liftOrder lifts the keys as far as it can.
+func (n *Project) liftOrder(order []SortKey) []SortKey {
+	var keys []SortKey
+	for _, key := range order {
+		if key.Value = n.lift(key.Value); key.Value == nil {
+			break
+		}
+		keys = append(keys, key)
+	}
+	return keys
 }
 
 // lift restates an expression over the input in terms of the projection's own

@@ -95,6 +95,8 @@ func (p printer) call(e *Call) (string, int) {
 			return p.test(inner, true), bindCompare
 		}
 		return "not " + p.operand(e.Args[0], bindNot), bindNot
+	case GoCall:
+		return fmt.Sprintf("%s(%s)", formatGoName(e.Func.Name), args), bindAtom
 	case IsNull, In:
 		return p.test(e, false), bindCompare
 	case Neg:

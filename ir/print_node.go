@@ -57,6 +57,14 @@ func (p printer) node(n Node) string {
 		return "merge"
 	case *Join:
 		return p.join(n)
+	case *Checkpoint:
+		return "checkpoint"
+	case *Exchange:
+		return p.exchange(n.Layout, n.Keys)
+	case *Reduce:
+		return p.reduce(n)
+	case *StoreAccess:
+		return p.storeAccess(n)
 	case *Write:
 		return "write " + p.connector(n.Sink)
 	default:
@@ -82,6 +90,10 @@ func (p printer) connector(c Connector) string {
 	switch c := c.(type) {
 	case *CSV:
 		return "csv(" + p.expr(c.Path) + ")"
+	case *Store:
+		return "store " + quoteName(c.Label)
+	case *GoSink:
+		return "go(" + quoteText(c.Label) + ")"
 	case *Rows:
 		return "rows(...)"
 	default:
@@ -114,6 +126,40 @@ func (p printer) sort(n *Sort) string {
 	default:
 		return fmt.Sprintf("top %d%s", n.Limit, keys)
 	}
+}
+
+func (p printer) exchange(l Layout, keys []SortKey) string {
+	text := string(l.Method) + by(list(keys, p.sortKey))
+	if l.Method == Rebalance {
+		return text
+	}
+	return "output " + text
+}
+
+func (p printer) reduce(n *Reduce) string {
+	call := " | reduce " + formatGoName(n.Func)
+	if !n.Joins {
+		return p.exchange(n.Layout, n.From[0].Keys) + call
+	}
+	return "join(" + list(n.From, func(in ReduceInput) string {
+		keys := "by (" + list(in.Keys, p.sortKey) + ")"
+		if in.Optional {
+			return "optional " + keys
+		}
+		return keys
+	}) + ")" + call
+}
+
+func (p printer) storeAccess(n *StoreAccess) string {
+	store := quoteName(n.Store.Label)
+	if !n.Put {
+		return "lookup " + store + " on " + list(n.Values, p.expr)
+	}
+	fields := make([]string, len(n.Values))
+	for i, value := range n.Values {
+		fields[i] = quoteName(n.Store.Fields[i].Name) + " = " + p.expr(value)
+	}
+	return "put_if_absent " + store + " { " + strings.Join(fields, ", ") + " }"
 }
 
 func (p printer) sortKey(key SortKey) string {

@@ -6,7 +6,8 @@ import (
 )
 
 // Equal reports whether two expressions always give the same value. It looks
-// at their structure only, and not at positions or nullability.
+// at their structure only, and not at positions or nullability. A call of a Go
+// function that is not pure equals nothing.
 func Equal(a, b Expr) bool {
 	if a.Type().NotNull() != b.Type().NotNull() {
 		return false
@@ -23,7 +24,10 @@ func Equal(a, b Expr) bool {
 		return ok && equalConsts(a, b)
 	case *Call:
 		b, ok := b.(*Call)
-		return ok && a.Op == b.Op && (a.Func == nil || a.Func.Name == b.Func.Name) && slices.EqualFunc(a.Args, b.Args, Equal)
+		if !ok || a.Op != b.Op {
+			return false
+		}
+		return (a.Func == nil || a.Func.Pure && a.Func.Name == b.Func.Name) && slices.EqualFunc(a.Args, b.Args, Equal)
 	default:
 		return false
 	}
@@ -73,6 +77,16 @@ func Exprs(n Node) []*Expr {
 			exprs = append(exprs, e)
 		}
 	}
+	addKeys := func(keys []SortKey) {
+		for i := range keys {
+			add(&keys[i].Value)
+		}
+	}
+	addAll := func(values []Expr) {
+		for i := range values {
+			add(&values[i])
+		}
+	}
 	switch n := n.(type) {
 	case *Filter:
 		add(&n.Cond)
@@ -90,13 +104,18 @@ func Exprs(n Node) []*Expr {
 			add(&n.Aggregates[i].Arg)
 		}
 	case *Distinct:
-		for i := range n.Keys {
-			add(&n.Keys[i])
-		}
+		addAll(n.Keys)
 	case *Sort:
-		for i := range n.Keys {
-			add(&n.Keys[i].Value)
+		addKeys(n.Keys)
+	case *Exchange:
+		addKeys(n.Keys)
+	case *Reduce:
+		for _, from := range n.From {
+			addKeys(from.Keys)
+			addAll(from.Values)
 		}
+	case *StoreAccess:
+		addAll(n.Values)
 	case *Join:
 		for i := range n.Keys {
 			add(&n.Keys[i].Left)
@@ -112,3 +131,6 @@ func (a Assignment) Passes() bool {
 	ref, ok := a.Value.(*Ref)
 	return ok && ref.Column.ID == a.Column.ID
 }
+
+// Exprs lists what a Reduce evaluates on the rows of this input.
+func (in ReduceInput) Exprs() []Expr { return append(KeyValues(in.Keys), in.Values...) }

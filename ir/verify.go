@@ -14,7 +14,7 @@ func Verify(plan *Plan) error {
 		return err
 	}
 	for _, n := range nodes {
-		if err := errors.Join(verifyColumns(n), verifyNode(n)); err != nil {
+		if err := errors.Join(verifyColumns(n), verifyTrap(n), verifyNode(n)); err != nil {
 			return fmt.Errorf("line %d: %s: %w", n.Info().Pos.Line, Describe(n), err)
 		}
 	}
@@ -101,6 +101,14 @@ func verifyColumns(n Node) error {
 
 func verifyNode(n Node) error {
 	switch n := n.(type) {
+	case *Scan:
+		return scopeOf(n).verify(Refs(KeyValues(Order(n))...))
+	case *Exchange:
+		return verifyLayout(n.Layout, n.Keys)
+	case *Reduce:
+		return verifyReduce(n)
+	case *StoreAccess:
+		return verifyStoreAccess(n)
 	case *Filter:
 		return verifyCond(n.Cond)
 	case *Assert:

@@ -27,10 +27,14 @@ func chooseBuildSides(plan *ir.Plan, data Data) {
 		}
 		built, other := right, left
 		join.Build = ir.RightSide
-		if left.known && (!right.known || left.bytes() < right.bytes()) {
+		if left.lighter(right) {
 			join.Build, built, other = ir.LeftSide, left, right
 		}
 		switch {
+		case !built.known && other.known:
+			note(join, "builds the %s side, %s, whose size is not known, since %s is large", join.Build, built.name, other)
+		case !built.known && other.unsized() && !built.unsized():
+			note(join, "builds the %s side, %s, since it is a file and the size of %s cannot be known", join.Build, built.name, other.name)
 		case !built.known:
 			note(join, "builds the right side, %s, since the size of neither is known", built.name)
 		case !other.known:
@@ -38,7 +42,7 @@ func chooseBuildSides(plan *ir.Plan, data Data) {
 		default:
 			note(join, "builds the %s side, the smaller: %s against %s", join.Build, built, other)
 		}
-		if join.Pinned = left.fixedSize() && right.fixedSize(); !join.Pinned {
+		if join.Pinned = left.fixedSize() && right.fixedSize() || left.unsized() || right.unsized(); !join.Pinned {
 			join.LeftWeight, join.RightWeight = weigh(built, other)
 			if join.Build == ir.RightSide {
 				join.LeftWeight, join.RightWeight = join.RightWeight, join.LeftWeight
@@ -61,6 +65,27 @@ func (e *estimator) load(n ir.Node) load {
 }
 
 func (l load) bytes() float64 { return l.rows * l.rowBytes }
+
+// lighter reports whether there is a reason to think l smaller than other.
+func (l load) lighter(other load) bool {
+	switch {
+	case l.known && other.known:
+		return l.bytes() < other.bytes()
+	case l.known:
+		// No run will correct this choice, so a large side is not trusted to be the smaller.
+		return !other.unsized() || l.rows <= guessedRows
+	case other.known:
+		return l.unsized() && other.rows > guessedRows
+	default:
+		return other.unsized() && !l.unsized()
+	}
+}
+
+// unsized reports whether the side grows with a source, such as go(), whose
+// size not even the running job knows.
+func (l load) unsized() bool {
+	return slices.ContainsFunc(l.origins, func(o origin) bool { return o.source != nil && fileOf(o.source) == nil })
+}
 
 func (l load) fixedSize() bool {
 	return !slices.ContainsFunc(l.origins, func(o origin) bool { return o.source != nil })

@@ -86,6 +86,8 @@ func (e *estimator) derive(n ir.Node) profile {
 		return e.join(n)
 	case *ir.Merge:
 		return e.merge(n)
+	case *ir.Reduce:
+		return e.reduce(n)
 	}
 	in := e.profile(*n.Inputs()[0])
 	switch n := n.(type) {
@@ -97,17 +99,38 @@ func (e *estimator) derive(n ir.Node) profile {
 		return e.group(in, n)
 	case *ir.Distinct:
 		in = e.deduplicate(in, n.Keys)
-		if n.Position != nil {
-			in.columns = maps.Clone(in.columns)
-			in.columns[n.Position.ID] = opaqueColumn(n.Position.Type, in.rows)
-		}
 	case *ir.Sort:
 		if n.Limit != ir.NoLimit {
 			in = in.fixed(min(in.rows, float64(n.Limit)))
 			in.known = in.known || in.rows == float64(n.Limit)
 		}
 	}
-	return in
+	return in.giving(n.Columns())
+}
+
+// giving returns the profile with one for each of the columns that it lacks.
+func (p profile) giving(columns []ir.Column) profile {
+	added := map[ir.ColumnID]*columnProfile{}
+	for _, column := range columns {
+		if p.columns[column.ID] == nil {
+			added[column.ID] = opaqueColumn(column.Type, p.rows)
+		}
+	}
+	if len(added) > 0 {
+		maps.Copy(added, p.columns)
+		p.columns = added
+	}
+	return p
+}
+
+// reduce guesses that a function emits as many rows as its largest input has.
+func (e *estimator) reduce(n *ir.Reduce) profile {
+	var out profile
+	for _, from := range n.From {
+		in := e.profile(from.Node)
+		out.rows, out.origins = max(out.rows, in.rows), addOrigins(out.origins, in.origins)
+	}
+	return out.giving(n.Output)
 }
 
 func (e *estimator) scan(n *ir.Scan) profile {

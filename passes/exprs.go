@@ -55,9 +55,31 @@ func (d definitions) inline(e ir.Expr) ir.Expr {
 	})
 }
 
-// fails reports whether e reads a column whose value can fail.
+// fails reports whether e reads a column whose value is risky.
 func (d definitions) fails(e ir.Expr) bool {
-	return slices.ContainsFunc(ir.Refs(e), func(c ir.Column) bool { return ir.CanFail(d[c.ID]) })
+	return slices.ContainsFunc(ir.Refs(e), func(c ir.Column) bool { return risky(d[c.ID]) })
+}
+
+// risky reports whether e must not run on more rows than as written, nor more
+// often: it can fail, or it calls Go, whose cost and effects even a try leaves.
+func risky(e ir.Expr) bool { return ir.CanFail(e) || callsGo(e) }
+
+func callsGo(e ir.Expr) bool {
+	call, ok := e.(*ir.Call)
+	return ok && (call.Op == ir.GoCall || slices.ContainsFunc(call.Args, callsGo))
+}
+
+// goFuncs lists the function of each Go call in the expressions of n.
+func goFuncs(n ir.Node) []*ir.GoFunc {
+	var funcs []*ir.GoFunc
+	for _, e := range ir.Exprs(n) {
+		ir.Walk(*e, func(part ir.Expr) {
+			if call := callOf(part, ir.GoCall); call != nil {
+				funcs = append(funcs, call.Func)
+			}
+		})
+	}
+	return funcs
 }
 
 func isRef(e ir.Expr) bool {
@@ -92,4 +114,8 @@ func operations(e ir.Expr) int {
 
 func containsExpr(exprs []ir.Expr, e ir.Expr) bool {
 	return slices.ContainsFunc(exprs, func(other ir.Expr) bool { return ir.Equal(other, e) })
+}
+
+func containsExprs(exprs, some []ir.Expr) bool {
+	return !slices.ContainsFunc(some, func(e ir.Expr) bool { return !containsExpr(exprs, e) })
 }

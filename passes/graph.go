@@ -47,12 +47,31 @@ func note(n ir.Node, format string, args ...any) {
 	}
 }
 
+func trapped(n ir.Node) bool { return n.Info().Trap != nil }
+
+// marked reports whether the job's text gave n options, which would be lost if
+// it were dropped or merged into another node.
+func marked(n ir.Node) bool { return trapped(n) || n.Info().Label != "" || n.Info().Parallelism != 0 }
+
+// streams reports whether n only looks at each row as it goes by.
+func streams(n ir.Node) bool {
+	switch n.(type) {
+	case *ir.Filter, *ir.Project, *ir.Assert:
+		return true
+	default:
+		return false
+	}
+}
+
+// upstream lists n and every node under it.
+func upstream(n ir.Node) []ir.Node { return (&ir.Plan{Roots: []ir.Node{n}}).Nodes() }
+
 func lineOf(n ir.Node) int { return n.Info().Pos.Line }
 
 // sourceNames names the rows of n for a reason, by the sources under it.
 func sourceNames(n ir.Node) string {
 	var names []string
-	for _, below := range (&ir.Plan{Roots: []ir.Node{n}}).Nodes() {
+	for _, below := range upstream(n) {
 		if scan, ok := below.(*ir.Scan); ok {
 			names = append(names, scan.Source.Name)
 		}
@@ -112,4 +131,10 @@ func assignmentsOf(n ir.Node) []ir.Assignment {
 	default:
 		return nil
 	}
+}
+
+// fileOf returns the source's connector if it reads files, else nil.
+func fileOf(source *ir.Source) *ir.CSV {
+	file, _ := source.Connector.(*ir.CSV)
+	return file
 }

@@ -51,13 +51,13 @@ func orderJoins(plan *ir.Plan, data Data) {
 
 // movable returns n if it is a join that may be moved. It is illegal to move an
 // outer, semi or anti join, and one that can fail, which would meet other rows.
-// A hint or a name belongs to the join as it was written.
+// A hint or an option belongs to the join as it was written.
 func movable(n ir.Node) *ir.Join {
 	join, ok := n.(*ir.Join)
-	if !ok || join.Kind != ir.Inner || join.Build != "" || join.Strategy != "" || join.Label != "" {
+	if !ok || join.Kind != ir.Inner || join.Build != "" || join.Strategy != "" || marked(join) {
 		return nil
 	}
-	if slices.ContainsFunc(ir.Exprs(join), func(e *ir.Expr) bool { return ir.CanFail(*e) }) {
+	if slices.ContainsFunc(ir.Exprs(join), func(e *ir.Expr) bool { return risky(*e) }) {
 		return nil
 	}
 	return join
@@ -68,7 +68,7 @@ func joinUnder(n ir.Node, r readers) *ir.Join {
 	if r.shared(n) {
 		return nil
 	}
-	if p, ok := n.(*ir.Project); ok && !computes(p) && p.Label == "" {
+	if p, ok := n.(*ir.Project); ok && !computes(p) && !marked(p) {
 		return joinUnder(p.Input, r)
 	}
 	return movable(n)

@@ -3,7 +3,8 @@
 //
 // Every rewrite keeps two promises. It may spare a row error but never causes
 // one, so nothing that can fail runs on a row that would not reach it as
-// written. And an assertion sees exactly the rows that reach it as written.
+// written. And an assertion, a trap and a write to a store see exactly the rows
+// that reach them as written.
 package passes
 
 import (

@@ -7,89 +7,109 @@ import (
 )
 
 // keepPositions makes the nodes that would deliver rows out of position order
-// keep to it, wherever a reader can tell.
+// keep to it, wherever a reader can tell. Afterwards only the order in which
+// rows arrive counts.
 func keepPositions(plan *ir.Plan, _ Data) {
-	observed := observers(plan)
-	transform(plan, func(n ir.Node, _ readers) ir.Node {
-		observer := observed[n]
-		if observer == nil {
-			return n
-		}
-		switch n := n.(type) {
-		case *ir.Join:
-			if ir.Positioned(n) {
-				n.KeepOrder = true
-				note(n, "keeps its rows in order, which line %d depends on", lineOf(observer))
-			}
-		case *ir.Distinct:
-			if ir.Positioned(n) && n.Position == nil {
-				return restoreOrder(plan, n, observer)
-			}
-		}
-		return n
-	})
+	k := positionKeeper{plan: plan, observed: observers(plan), carried: map[ir.Node]ir.Column{}}
+	// Adding position columns changes what some nodes would seem to observe.
+	restorers := map[ir.Node]ir.Node{}
+	for n, above := range k.observed {
+		restorers[n] = positionObserver(n, above)
+	}
+	for _, root := range plan.Roots {
+		restorers[root] = positionObserver(root, observation{})
+	}
+	transform(plan, func(n ir.Node, _ readers) ir.Node { return k.deliver(k.receive(n, restorers[n])) })
 }
 
-func restoreOrder(plan *ir.Plan, n *ir.Distinct, observer ir.Node) ir.Node {
-	columns := n.Columns()
-	position := plan.NewColumn("position", ir.Type{Kind: ir.Int})
-	n.Position = &position
+type positionKeeper struct {
+	plan     *ir.Plan
+	observed map[ir.Node]observation
+	// carried holds the position column of the nodes between an exchange and a
+	// reader that needs positions. Sorting only there leaves the stages between,
+	// and their other readers, the arrangement that the exchange promised.
+	carried map[ir.Node]ir.Column
+}
+
+// receive deals with the position columns of the inputs of n: it sorts by them
+// for an observer, hands them on, or hides them. It returns what stands for n.
+func (k *positionKeeper) receive(n, observer ir.Node) ir.Node {
+	pos := n.Info().Pos
+	for i, input := range n.Inputs() {
+		position, ok := k.carried[*input]
+		if !ok {
+			continue
+		}
+		sort, isSort := n.(*ir.Sort)
+		switch {
+		case observer != nil && isSort:
+			sort.Keys = append(slices.Clip(sort.Keys), ir.SortKey{Value: &ir.Ref{Column: position}})
+			note(n, "goes by position, the order that the rows had before they were exchanged")
+			return hiding(n, position, pos)
+		case observer != nil:
+			*input = sortedBy(*input, position, "exchanged rows", observer, pos)
+		case observes(n, i, k.observed[n]).position != nil:
+			if p, ok := n.(*ir.Project); ok {
+				p.Assignments = append(p.Assignments, ir.Assignment{Column: position, Value: &ir.Ref{Column: position}})
+			}
+			k.carried[n] = position
+		default:
+			*input = hiding(*input, position, pos)
+		}
+	}
+	return n
+}
+
+// deliver makes n give its rows in the order that its readers depend on.
+func (k *positionKeeper) deliver(n ir.Node) ir.Node {
+	above := k.observed[n]
+	if put, ok := n.(*ir.StoreAccess); ok && put.Put {
+		note(n, "rebalances its rows by the store's key, earliest first, so that the earliest row wins")
+		if put.Unordered {
+			above.order = above.position
+		}
+	}
+	if above.order == nil || !ir.Positioned(n) {
+		return n
+	}
+	switch n := n.(type) {
+	case *ir.Join:
+		n.KeepOrder = true
+		note(n, "keeps its rows in order, which line %d depends on", lineOf(above.order))
+	case *ir.Distinct:
+		n.Position = k.newPosition()
+		return sortedBy(n, *n.Position, "distinct rows", above.order, n.Pos)
+	case *ir.StoreAccess:
+		if n.Put {
+			n.Position = k.newPosition()
+			return sortedBy(n, *n.Position, "rows", above.order, n.Pos)
+		}
+	case *ir.Exchange:
+		if len(n.Keys) > 0 && above.position != nil {
+			n.Position = k.newPosition()
+			k.carried[n] = *n.Position
+		}
+	}
+	return n
+}
+
+func (k *positionKeeper) newPosition() *ir.Column {
+	position := k.plan.NewColumn("position", ir.Type{Kind: ir.Int})
+	return &position
+}
+
+// sortedBy returns the rows of n in the order of a position column, without it.
+func sortedBy(n ir.Node, position ir.Column, what string, observer ir.Node, pos ir.Pos) ir.Node {
 	sort := &ir.Sort{
-		NodeInfo: ir.NodeInfo{Pos: n.Pos},
+		NodeInfo: ir.NodeInfo{Pos: pos},
 		Input:    n,
 		Keys:     []ir.SortKey{{Value: &ir.Ref{Column: position}}},
 		Limit:    ir.NoLimit,
 	}
-	note(sort, "puts the distinct rows back in order, which line %d depends on", lineOf(observer))
-	return selecting(sort, columns, n.Pos)
+	note(sort, "puts the %s back in order, which line %d depends on", what, lineOf(observer))
+	return hiding(sort, position, pos)
 }
 
-// observers maps each node whose order affects the job's result to a node that
-// depends on that order.
-func observers(plan *ir.Plan) map[ir.Node]ir.Node {
-	observed := map[ir.Node]ir.Node{}
-	for _, n := range slices.Backward(plan.Nodes()) {
-		observer := observed[n]
-		if observesInput(n) {
-			observer = n
-		} else if !handsOnOrder(n) {
-			continue
-		}
-		if input := *n.Inputs()[0]; observed[input] == nil {
-			observed[input] = observer
-		}
-	}
-	return observed
-}
-
-// observesInput reports whether the rows of n, or what it writes, depend on the
-// order of its input.
-func observesInput(n ir.Node) bool {
-	switch n := n.(type) {
-	case *ir.Write:
-		return true
-	case *ir.Sort:
-		return n.Limit != ir.NoLimit
-	case *ir.Distinct:
-		// Rows of one key are alike only if all their columns are keys, and
-		// none is a float, which may be 0 in one and -0 in another.
-		return slices.ContainsFunc(n.Input.Columns(), func(c ir.Column) bool {
-			return c.Type.Kind == ir.Float || !containsExpr(n.Keys, &ir.Ref{Column: c})
-		})
-	default:
-		return false
-	}
-}
-
-// handsOnOrder reports whether the order of the first input of n shows in its
-// own, if only among ties.
-func handsOnOrder(n ir.Node) bool {
-	switch n := n.(type) {
-	case *ir.Scan, *ir.Group, *ir.Merge:
-		return false
-	case *ir.Join:
-		return n.Kind.Filters()
-	default:
-		return true
-	}
+func hiding(n ir.Node, column ir.Column, pos ir.Pos) ir.Node {
+	return selecting(n, slices.DeleteFunc(slices.Clone(n.Columns()), func(c ir.Column) bool { return c.ID == column.ID }), pos)
 }

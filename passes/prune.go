@@ -7,11 +7,14 @@ import (
 )
 
 // pruneColumns stops reading, computing and storing the columns that nothing
-// uses. It never drops a key of a group, which decides the rows, nor a node.
+// uses. It never drops a key of a group, which decides the rows, nor a node,
+// nor anything that a node with a trap is given or evaluates.
 func pruneColumns(plan *ir.Plan, _ Data) {
 	used := usageOf(plan)
 	for _, n := range plan.Nodes() {
-		trim(n, used.given[n])
+		if !trapped(n) {
+			trim(n, used.given[n])
+		}
 		if !storesRows(n) {
 			continue
 		}
@@ -27,7 +30,7 @@ func pruneColumns(plan *ir.Plan, _ Data) {
 // storesRows reports whether n holds every column of its inputs, used or not.
 func storesRows(n ir.Node) bool {
 	switch n.(type) {
-	case *ir.Join, *ir.Sort, *ir.Distinct, *ir.Merge:
+	case *ir.Join, *ir.Sort, *ir.Distinct, *ir.Merge, *ir.Checkpoint, *ir.Exchange, *ir.StoreAccess:
 		return true
 	default:
 		return false
@@ -37,7 +40,8 @@ func storesRows(n ir.Node) bool {
 func trim(n ir.Node, used columnSet) {
 	switch n := n.(type) {
 	case *ir.Scan:
-		n.Fields = slices.DeleteFunc(slices.Clone(n.Fields), func(f ir.Field) bool { return !used[f.Column.ID] })
+		checked := setOf(ir.Refs(ir.KeyValues(ir.Order(n))...))
+		n.Fields = slices.DeleteFunc(slices.Clone(n.Fields), func(f ir.Field) bool { return !used[f.Column.ID] && !checked[f.Column.ID] })
 	case *ir.Project:
 		n.Assignments = slices.DeleteFunc(n.Assignments, func(a ir.Assignment) bool { return !used[a.Column.ID] })
 	case *ir.Group:
@@ -58,7 +62,7 @@ func usageOf(plan *ir.Plan) usage {
 	u := usage{given: map[ir.Node]columnSet{}, read: map[ir.Use]columnSet{}}
 	for _, n := range slices.Backward(plan.Nodes()) {
 		for i, input := range n.Inputs() {
-			read := columnsRead(n, *input, u.given[n])
+			read := columnsRead(n, i, u.given[n])
 			u.read[ir.Use{Node: n, Input: i}] = setOf(read)
 			if u.given[*input] == nil {
 				u.given[*input] = columnSet{}
@@ -70,12 +74,18 @@ func usageOf(plan *ir.Plan) usage {
 }
 
 // columnsRead lists what n needs of an input in order to give the used columns.
-func columnsRead(n, input ir.Node, used columnSet) []ir.Column {
+func columnsRead(n ir.Node, at int, used columnSet) []ir.Column {
+	input := *n.Inputs()[at]
+	if trapped(n) {
+		return input.Columns()
+	}
 	var exprs []ir.Expr
 	var read []ir.Column
 	switch n := n.(type) {
 	case *ir.Write:
 		return n.Output
+	case *ir.Reduce:
+		exprs = n.From[at].Exprs()
 	case *ir.Merge:
 		for i, column := range input.Columns() {
 			if used[n.Output[i].ID] {

@@ -23,7 +23,7 @@ type conjunct struct {
 
 func (c conjunct) implied() bool { return c.from == nil }
 
-func (c conjunct) canFail() bool { return !c.implied() && ir.CanFail(c.cond) }
+func (c conjunct) canFail() bool { return !c.implied() && risky(c.cond) }
 
 func conjunctsOf(cond ir.Expr, from ir.Node) []conjunct {
 	var terms []conjunct
@@ -61,7 +61,9 @@ func (p *pusher) push(n ir.Node, terms []conjunct) ir.Node {
 func (p *pusher) into(n ir.Node, terms []conjunct) ir.Node {
 	switch n := n.(type) {
 	case *ir.Filter:
-		return p.push(n.Input, append(conjunctsOf(n.Cond, n), terms...))
+		if !trapped(n) && n.Parallelism == 0 {
+			return p.push(n.Input, append(conjunctsOf(n.Cond, n), terms...))
+		}
 	case *ir.Join:
 		return p.intoJoin(n, terms)
 	case *ir.Merge:
@@ -89,7 +91,21 @@ func (p *pusher) into(n ir.Node, terms []conjunct) ir.Node {
 func passage(n ir.Node) (restate func(ir.Expr) ir.Expr, stage string) {
 	switch n := n.(type) {
 	case *ir.Project:
-		return definitionsOf(n.Assignments).inlineCheap, ""
+		if !trapped(n) {
+			return definitionsOf(n.Assignments).inlineCheap, ""
+		}
+	case *ir.Exchange:
+		// Parts are cut from the rows that remain, so they only get more even.
+		// Go calls are the work that the exchange is there to spread.
+		stage = "output"
+		if n.Method == ir.Rebalance {
+			stage = "rebalance"
+		}
+		return unchangedIf(func(cond ir.Expr) bool { return !callsGo(cond) }), stage
+	case *ir.StoreAccess:
+		if !n.Put {
+			return unchangedIf(setOf(n.Input.Columns()).covers), "lookup"
+		}
 	case *ir.Sort:
 		// Under a limit, a filter would change which rows are the first.
 		if n.Limit == ir.NoLimit {
@@ -109,8 +125,18 @@ func passage(n ir.Node) (restate func(ir.Expr) ir.Expr, stage string) {
 		}
 		return keys.inlineKeys, "distinct"
 	}
-	// An assertion must see all its rows, and a scan has no input.
+	// An assertion, a trap, a put, a reduce and a checkpoint must see all their
+	// rows, and a scan has no input.
 	return func(ir.Expr) ir.Expr { return nil }, ""
+}
+
+func unchangedIf(legal func(ir.Expr) bool) func(ir.Expr) ir.Expr {
+	return func(cond ir.Expr) ir.Expr {
+		if !legal(cond) {
+			return nil
+		}
+		return cond
+	}
 }
 
 // inlineCheap refuses a value that can fail: the term must stay free to move
@@ -128,10 +154,11 @@ func (d definitions) inlineCheap(cond ir.Expr) ir.Expr {
 
 // inlineKeys accepts only a condition that keeps or drops all the rows of a
 // key together. It must read nothing but keys, and a float key only to compare
-// it: 0 and -0 are one key, but differ as text.
+// it: 0 and -0 are one key, but differ as text. A Go call would run for each
+// row, where it ran for each key.
 func (d definitions) inlineKeys(cond ir.Expr) ir.Expr {
 	unknown := func(c ir.Column) bool { return d[c.ID] == nil }
-	if slices.ContainsFunc(ir.Refs(cond), unknown) || inspectsFloat(cond) {
+	if slices.ContainsFunc(ir.Refs(cond), unknown) || inspectsFloat(cond) || callsGo(cond) {
 		return nil
 	}
 	return d.inlineCheap(cond)

@@ -1,6 +1,7 @@
 package passes
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -67,7 +68,7 @@ func (p *pusher) intoJoin(n *ir.Join, terms []conjunct) ir.Node {
 			send(left, term)
 		case !right.padded && !n.Kind.Filters() && right.columns.covers(term.cond):
 			send(right, term)
-		case n.Kind == ir.Inner && !term.implied():
+		case n.Kind == ir.Inner && !term.implied() && adoptLabel(n, term.from):
 			addCondition(n, term.cond)
 			note(n, "also matches on %s, from line %d", ir.FormatExpr(term.cond), lineOf(term.from))
 		default:
@@ -88,10 +89,18 @@ func (p *pusher) intoJoin(n *ir.Join, terms []conjunct) ir.Node {
 	return filtered(n, above)
 }
 
+// adoptLabel gives the join the label of a stage that it takes in, and reports
+// false if it has another.
+func adoptLabel(n *ir.Join, from ir.Node) bool {
+	label := from.Info().Label
+	n.Label = cmp.Or(n.Label, label)
+	return label == "" || label == n.Label
+}
+
 // addCondition makes cond a key of the join if it equates the two sides and
 // cannot fail, and otherwise the last term of its further condition.
 func addCondition(n *ir.Join, cond ir.Expr) {
-	if eq := callOf(cond, ir.Eq, ir.Is); eq != nil && !ir.CanFail(eq) {
+	if eq := callOf(cond, ir.Eq, ir.Is); eq != nil && !risky(eq) {
 		left, right := setOf(n.Left.Columns()), setOf(n.Right.Columns())
 		a, b := eq.Args[0], eq.Args[1]
 		if !left.covers(a) {
@@ -115,12 +124,12 @@ func (p *pusher) carry(n *ir.Join, from, to *joinSide) {
 	present := p.holding(to)
 	for _, fact := range p.holding(from) {
 		call := comparison(fact)
-		if call == nil || ir.CanFail(call) {
+		if call == nil || risky(call) {
 			continue
 		}
 		for _, key := range n.Keys {
 			copied := withSubject(call, from.key(key), to.key(key))
-			if copied == nil || ir.CanFail(copied) || containsExpr(present, copied) {
+			if copied == nil || risky(copied) || containsExpr(present, copied) {
 				continue
 			}
 			present = append(present, copied)

@@ -15,15 +15,15 @@ func simplify(plan *ir.Plan, _ Data) {
 }
 
 // mergeProjections folds a projection's input projection into it. That is
-// illegal when the input has other readers, when either has a name of the
-// user's, or when inlinable says so.
+// illegal when the input has other readers, when either is marked,
+// or when inlinable says so.
 func mergeProjections(n ir.Node, r readers) ir.Node {
 	outer, ok := n.(*ir.Project)
 	if !ok {
 		return n
 	}
 	inner, ok := outer.Input.(*ir.Project)
-	if !ok || r.shared(inner) || inner.Label != "" || outer.Label != "" {
+	if !ok || r.shared(inner) || marked(inner) || marked(outer) {
 		return n
 	}
 	values := definitionsOf(inner.Assignments)
@@ -100,7 +100,7 @@ func dropRenames(plan *ir.Plan) {
 // dropIdentity drops a projection that gives its input's columns in their
 // order. The order counts, since a merge matches columns by place.
 func dropIdentity(n ir.Node, _ readers) ir.Node {
-	if p, ok := n.(*ir.Project); ok && p.Label == "" && sameColumns(p.Columns(), p.Input.Columns()) {
+	if p, ok := n.(*ir.Project); ok && !marked(p) && sameColumns(p.Columns(), p.Input.Columns()) {
 		return bypass(p)
 	}
 	return n
@@ -113,7 +113,7 @@ func skipNarrowing(n ir.Node, _ readers) ir.Node {
 	switch n.(type) {
 	case *ir.Group, *ir.Write:
 		input := n.Inputs()[0]
-		if p, ok := (*input).(*ir.Project); ok && p.Label == "" && !slices.ContainsFunc(p.Assignments, changes) {
+		if p, ok := (*input).(*ir.Project); ok && !marked(p) && !slices.ContainsFunc(p.Assignments, changes) {
 			*input = bypass(p)
 		}
 	}

@@ -8,7 +8,7 @@ import "github.com/pipec-dev/pipec/ir"
 func dropRepeatedSorts(plan *ir.Plan, _ Data) {
 	transform(plan, func(n ir.Node, _ readers) ir.Node {
 		sort, ok := n.(*ir.Sort)
-		if !ok || len(sort.Keys) == 0 || !ir.HasOrder(sort.Input, sort.Keys) {
+		if !ok || !repeatsOrder(sort) {
 			return n
 		}
 		kept := sort.Input
@@ -21,13 +21,17 @@ func dropRepeatedSorts(plan *ir.Plan, _ Data) {
 	})
 }
 
+func repeatsOrder(sort *ir.Sort) bool {
+	return len(sort.Keys) > 0 && ir.BeginsWith(ir.Order(sort.Input), sort.Keys) && (sort.Limit != ir.NoLimit || !marked(sort))
+}
+
 // dropUnobservedSorts drops each sort whose order no reader can tell. It is
 // illegal for one with a limit, whose order chooses the rows.
 func dropUnobservedSorts(plan *ir.Plan, _ Data) {
 	observed := observers(plan)
 	transform(plan, func(n ir.Node, _ readers) ir.Node {
 		sort, ok := n.(*ir.Sort)
-		if !ok || sort.Limit != ir.NoLimit || observed[n] != nil {
+		if !ok || sort.Limit != ir.NoLimit || observed[n].order != nil || marked(n) {
 			return n
 		}
 		note(sort.Input, "the sort at line %d is not needed: nothing after it depends on its order", lineOf(sort))

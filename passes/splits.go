@@ -10,10 +10,7 @@ const pieceSize = 256 << 10
 func planSplits(plan *ir.Plan, data Data) {
 	for _, n := range plan.Nodes() {
 		scan, ok := n.(*ir.Scan)
-		if !ok {
-			continue
-		}
-		if _, ok := scan.Source.Connector.(*ir.CSV); !ok {
+		if !ok || fileOf(scan.Source) == nil {
 			continue
 		}
 		piece, sample := ir.FormatBytes(pieceSize), data.Sample(scan.Source)

@@ -13,7 +13,7 @@ func chooseMergeJoins(plan *ir.Plan, _ Data) {
 	observed := observers(plan)
 	for _, n := range plan.Nodes() {
 		join, ok := n.(*ir.Join)
-		if !ok || join.Strategy != "" || join.Build != "" || join.Kind.Filters() && observed[n] != nil {
+		if !ok || join.Strategy != "" || join.Build != "" || join.Kind.Filters() && observed[n].order != nil {
 			continue
 		}
 		if orderedByKeys(join) {
@@ -26,7 +26,7 @@ func chooseMergeJoins(plan *ir.Plan, _ Data) {
 // orderedByKeys reports whether the inputs' orders begin with all the keys, in
 // the same sequence and directions.
 func orderedByKeys(n *ir.Join) bool {
-	left, right := ir.Order(n.Left), ir.Order(n.Right)
+	left, right := ir.Arrival(n.Left), ir.Arrival(n.Right)
 	if len(n.Keys) == 0 || min(len(left), len(right)) < len(n.Keys) {
 		return false
 	}

@@ -7,6 +7,9 @@ import "github.com/pipec-dev/pipec/ir"
 // Computed values keep their types.
 func tightenTypes(plan *ir.Plan, _ Data) {
 	for _, n := range plan.Nodes() {
+		if _, ok := n.(*ir.Reduce); ok {
+			continue // two of its inputs may give one column, null in only one
+		}
 		given := map[ir.ColumnID]ir.Type{}
 		for _, input := range n.Inputs() {
 			for _, column := range (*input).Columns() {

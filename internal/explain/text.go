@@ -53,8 +53,8 @@ func (t *tree) node(n ir.Node, first, rest string) {
 		t.lines = append(t.lines, head)
 		return
 	}
-	if label := n.Info().Label; label != "" {
-		head.text += fmt.Sprintf(" with (name: %q)", label)
+	if options := ir.FormatOptions(n); options != "" {
+		head.text += " with (" + options + ")"
 	}
 	notes := details(n)
 	if readers := len(t.uses[n]); readers > 1 {
@@ -106,7 +106,7 @@ func details(n ir.Node) []string {
 		texts = []string{"none"}
 	}
 	notes = append(notes, "columns: "+strings.Join(texts, ", "))
-	if order := ir.Order(n); len(order) > 0 {
+	if order := ir.Arrival(n); len(order) > 0 {
 		notes = append(notes, "order: "+ir.FormatOrder(order))
 	}
 	if p := ir.Partitioned(n); p.Method != "" {
