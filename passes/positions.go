@@ -12,14 +12,12 @@ import (
 func keepPositions(plan *ir.Plan, _ Data) {
 	k := positionKeeper{plan: plan, observed: observers(plan), carried: map[ir.Node]ir.Column{}}
 	// Adding position columns changes what some nodes would seem to observe.
-	restorers := map[ir.Node]ir.Node{}
-	for n, above := range k.observed {
-		restorers[n] = positionObserver(n, above)
+	observer, handsOn := map[ir.Node]ir.Node{}, map[ir.Node]bool{}
+	for _, n := range plan.Nodes() {
+		observer[n] = positionObserver(n, k.observed[n])
+		handsOn[n] = observes(n, 0, k.observed[n]).position != nil
 	}
-	for _, root := range plan.Roots {
-		restorers[root] = positionObserver(root, observation{})
-	}
-	transform(plan, func(n ir.Node, _ readers) ir.Node { return k.deliver(k.receive(n, restorers[n])) })
+	transform(plan, func(n ir.Node, _ readers) ir.Node { return k.deliver(k.receive(n, observer[n], handsOn[n])) })
 }
 
 type positionKeeper struct {
@@ -33,7 +31,7 @@ type positionKeeper struct {
 
 // receive deals with the position columns of the inputs of n: it sorts by them
 // for an observer, hands them on, or hides them. It returns what stands for n.
-func (k *positionKeeper) receive(n, observer ir.Node) ir.Node {
+func (k *positionKeeper) receive(n, observer ir.Node, handsOn bool) ir.Node {
 	pos := n.Info().Pos
 	for i, input := range n.Inputs() {
 		position, ok := k.carried[*input]
@@ -48,7 +46,7 @@ func (k *positionKeeper) receive(n, observer ir.Node) ir.Node {
 			return hiding(n, position, pos)
 		case observer != nil:
 			*input = sortedBy(*input, position, "exchanged rows", observer, pos)
-		case observes(n, i, k.observed[n]).position != nil:
+		case handsOn && i == 0:
 			if p, ok := n.(*ir.Project); ok {
 				p.Assignments = append(p.Assignments, ir.Assignment{Column: position, Value: &ir.Ref{Column: position}})
 			}
