@@ -4,6 +4,7 @@
 package dsl
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/alecthomas/participle/v2/lexer"
@@ -183,9 +184,21 @@ type Item struct {
 	Span
 	Name      *Name  `parser:"(?! 'with' '(' | 'order' 'by') ((?= (Word | Quoted) '=') @@ '=')?"`
 	Value     Expr   `parser:"@@"`
-	Alias     *Name  `parser:"('as' @@)?"`
+	Alias     *Name  `parser:"('as' @@"`
+	Member    *Name  `parser:"('.' @@)? )?"` // of as pkg.Struct
 	Direction string `parser:"@('asc' | 'desc')?"`
 	Nulls     string `parser:"('nulls' @('first' | 'last'))?"`
+}
+
+// AliasRef gives what follows as, or nil.
+func (i *Item) AliasRef() *Ref {
+	switch {
+	case i.Alias == nil:
+		return nil
+	case i.Member == nil:
+		return &Ref{Span: i.Alias.Span, Name: i.Alias.String()}
+	}
+	return &Ref{Span{slices.Concat(i.Alias.Tokens, i.Member.Tokens)}, i.Alias.String(), i.Member.String()}
 }
 
 // Arguments is a list in parentheses.

@@ -42,6 +42,8 @@ func FileWith(name string, text []byte, options Options) (*ir.Plan, error) {
 		params:     map[string]*ir.Param{},
 		schemas:    map[string][]field{},
 		relations:  map[string]*declared{},
+		packages:   map[string]*types.Package{},
+		goSinks:    map[string]dsl.Node{},
 		traps:      map[string]*ir.TrapFile{},
 		maps:       map[string]dsl.Node{},
 		changes:    map[*ir.Store]dsl.Node{},
@@ -73,12 +75,18 @@ type checker struct {
 	outputKeys map[*ir.Exchange][]*dsl.Item // as written
 	expects    map[ir.Node]*ir.Assert       // by join
 	tries      int                          // the try calls around the expression in hand
+
+	packages map[string]*types.Package // by the names that the job gives them
+	goSinks  map[string]dsl.Node       // by label
+	// unnamedImportFailed says that any unknown package may be one that has been reported.
+	unnamedImportFailed bool
 }
 
 func (c *checker) job() {
 	for _, name := range c.file.Broken {
 		c.broken[name] = true
 	}
+	c.importAll()
 	for _, decl := range c.file.Decls {
 		c.declare(decl)
 	}
@@ -117,10 +125,7 @@ func (c *checker) declare(decl *dsl.Decl) {
 				c.fail(name, "type "+quoted(name)+" is declared twice")
 			}
 			c.schemas[name.String()] = c.schema(decl.Type.Schema, c.sourceField)
-		case decl.Import != nil:
-			name = decl.Import.Name
-			c.unsupported(decl, "import")
-		case decl.Pipeline == nil:
+		case relationName(decl) != nil:
 			name = relationName(decl)
 			if first := c.relations[name.String()]; first != nil {
 				c.fail(name, quoted(name)+" is declared twice", firstAt(first.decl))

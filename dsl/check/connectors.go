@@ -23,12 +23,18 @@ type writing struct {
 	node *ir.Write
 }
 
-var connectors = map[string]connector{
-	"csv":  {source: (*checker).csvSource, sink: (*checker).csvSink},
-	"rows": {source: (*checker).rowsSource},
-	"log":  {sink: (*checker).logSink},
+var connectors map[string]connector
 
-	"jsonl": {}, "parquet": {}, "lines": {}, "sql": {}, "go": {},
+// The table is filled in here because checking an argument may refer back to it.
+func init() {
+	connectors = map[string]connector{
+		"csv":  {source: (*checker).csvSource, sink: (*checker).csvSink},
+		"rows": {source: (*checker).rowsSource},
+		"log":  {sink: (*checker).logSink},
+		"go":   {source: (*checker).goSource, sink: (*checker).goSink},
+
+		"jsonl": {}, "parquet": {}, "lines": {}, "sql": {},
+	}
 }
 
 func (c *checker) connector(e dsl.Expr) (*dsl.Call, connector) {

@@ -31,7 +31,11 @@ func (c *checker) expr(s *scope, e dsl.Expr) operand {
 	case *dsl.String:
 		o.value = c.stringLiteral(s, e)
 	case *dsl.Ref:
-		o.value = c.name(s, e)
+		if c.meansGo(s, e) {
+			o = c.goConstant(e)
+		} else {
+			o.value = c.name(s, e)
+		}
 	case *dsl.Unary:
 		o = c.unary(s, e)
 	case *dsl.Binary:

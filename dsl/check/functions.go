@@ -3,6 +3,7 @@ package check
 import (
 	"cmp"
 	"fmt"
+	"go/token"
 	"slices"
 	"strings"
 
@@ -52,12 +53,8 @@ var foreignFunctions = map[string]string{
 
 func (c *checker) function(s *scope, call *dsl.Call) ir.Expr {
 	name := call.Func.Name
-	if call.Func.Qualifier != "" {
-		c.abandonIfBroken(call.Func.Qualifier)
-		if _, builtIn := functions[name]; builtIn {
-			c.fail(call.Func, "functions take their value as the first argument", fmt.Sprintf("write %s(%s)", name, dsl.Quote(call.Func.Qualifier)))
-		}
-		c.unsupported(call.Func, "calling a Go function")
+	if c.callsGo(call) {
+		return c.goCall(s, call, ir.Type{})
 	}
 	if def, ok := aggregates[ir.AggregateFunc(name)]; ok {
 		return c.aggregate(s, call, def)
@@ -65,12 +62,13 @@ func (c *checker) function(s *scope, call *dsl.Call) ir.Expr {
 	def, ok := functions[name]
 	switch {
 	case !ok:
-		known := sortedKeys(functions)
+		known := append(sortedKeys(functions), c.goNames(c.host.Own, "function")...)
 		for name := range aggregates {
 			known = append(known, string(name))
 		}
 		slices.Sort(known)
-		c.fail(call.Func, "unknown function "+dsl.Quote(name), cmp.Or(write(foreignFunctions[strings.ToLower(name)]), dsl.DidYouMean(name, known)))
+		c.fail(call.Func, "unknown function "+dsl.Quote(name), cmp.Or(write(foreignFunctions[strings.ToLower(name)]), dsl.DidYouMean(name, known),
+			when(token.IsExported(name), "a Go function is called as PACKAGE."+name+"(...), after an import")))
 	case def.check == nil:
 		c.unsupported(call.Func, "the function "+name)
 	case len(call.Args) < def.min || len(call.Args) > def.max:
@@ -120,7 +118,12 @@ func (c *checker) conversionCall(s *scope, call *dsl.Call, args []dsl.Expr) ir.E
 	if text, ok := args[0].(*dsl.String); ok && to.Kind == ir.Bytes && len(text.Parts) == 1 && text.Parts[0].Param == nil {
 		return &ir.Const{Of: to, Text: text.Parts[0].Text} // need not be UTF-8
 	}
-	o := c.expr(s, args[0])
+	o := operand{at: args[0]}
+	if inner, ok := args[0].(*dsl.Call); ok && c.callsGo(inner) {
+		o.value = c.goCall(s, inner, to)
+	} else {
+		o = c.expr(s, args[0])
+	}
 	switch {
 	case o.isNull(), o.exact != nil && to.Kind == ir.Float:
 		return c.convert(o, to)

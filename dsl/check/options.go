@@ -95,7 +95,7 @@ func (c *checker) positional(args []*dsl.Argument) []dsl.Expr {
 // constant gives the value of e, which must be known now, of the kind and not null.
 func (c *checker) constant(e dsl.Expr, what string, kind ir.Kind) *ir.Const {
 	want := fmt.Sprintf("%s must be a constant %s", what, kind)
-	if name, ok := e.(*dsl.Ref); ok && c.params[name.Name] == nil && !c.broken[name.Name] {
+	if name, ok := e.(*dsl.Ref); ok && c.params[name.Name] == nil && !c.broken[name.Name] && !c.meansGo(&scope{}, name) {
 		hint := ""
 		if kind == ir.String {
 			hint = fmt.Sprintf("write %q", name.Name)

@@ -99,6 +99,11 @@ func (r *relation) qualified(qualifier string, places []int) []int {
 	return direct
 }
 
+// qualifies reports whether some column has the qualifier.
+func (r *relation) qualifies(qualifier string) bool {
+	return r != nil && qualifier != "" && slices.ContainsFunc(r.fields, func(f field) bool { return f.qualifier == qualifier || f.origin == qualifier })
+}
+
 func columnsOf(fields []field) []ir.Column {
 	columns := make([]ir.Column, len(fields))
 	for i, f := range fields {
@@ -219,6 +224,8 @@ func (c *checker) unknownColumn(r *relation, ref *dsl.Ref) {
 		switch stage {
 		case "group":
 			hint = fmt.Sprintf("make it a key, or aggregate it, as in %s = max(%s)", dsl.Quote(ref.Name), name)
+		case "reduce":
+			hint = "add a field for it to the struct that the function emits"
 		case "join":
 			hint = "semi and anti joins add no columns: use join or left join"
 		}

@@ -54,14 +54,17 @@ func (c *checker) sourceSchema(decl *dsl.Source) schema {
 	if !ok {
 		c.fail(decl.As, "the name of a type goes after as")
 	}
-	if name.Qualifier != "" {
-		c.unsupported(name, "a Go struct as a schema")
+	if fields := c.schemas[name.Name]; fields != nil && name.Qualifier == "" {
+		return schema{fields: fields}
 	}
-	fields := c.schemas[name.Name]
-	if fields == nil {
+	if name.Qualifier == "" {
 		c.abandonIfBroken(name.Name)
-		c.fail(name, "unknown type "+dsl.Quote(name.Name),
-			cmp.Or(suggest(name.Name, "types", sortedKeys(c.schemas)), "declare it: type "+dsl.Quote(name.Name)+" { ... }"))
 	}
-	return schema{fields: fields}
+	if name.Qualifier == "" && c.findGo(name) == nil {
+		c.fail(name, "unknown type "+dsl.Quote(name.Name),
+			cmp.Or(suggest(name.Name, "types", append(sortedKeys(c.schemas), c.goNames(c.host.Own, "type")...)),
+				"declare it: type "+dsl.Quote(name.Name)+" { ... }"))
+	}
+	row := c.goRow(c.requireGo(name, "type").Type(), name)
+	return schema{c.fieldsFrom(row, name), &row.GoStruct}
 }

@@ -22,6 +22,7 @@ const (
 	modifiers                      // words before the stage's own
 	names                          // name = before an item
 	aliases                        // as name after one
+	structs                        // as pkg.Struct after one
 	directions                     // desc and nulls first
 	ownOptions                     // check reads with (...) itself
 )
@@ -64,15 +65,16 @@ func init() {
 		"distinct": {form: "distinct, or distinct by KEY, ...", may: by, keepsColumns: true, check: (*checker).distinct},
 		"sort":     {form: "sort by KEY desc nulls first, ...", needs: by, may: directions, keepsColumns: true, check: (*checker).sort},
 		"limit":    {form: "limit 10", needs: items, keepsColumns: true, noTrap: cannotFail, check: (*checker).limit},
-		"write":    {form: `write csv("path")`, needs: items, noTrap: trapEarlier, check: (*checker).write},
+		"write":    {form: `write csv("path")`, needs: items, may: aliases | structs, noTrap: trapEarlier, check: (*checker).write},
 
 		"checkpoint":    {form: "checkpoint", keepsColumns: true, noTrap: cannotFail, check: (*checker).checkpoint},
 		"rebalance":     {form: "rebalance, or rebalance by KEY, ...", may: by, keepsColumns: true, check: (*checker).rebalance},
 		"output":        {form: "output sorted by KEY, ...", needs: items | by, may: directions | ownOptions, check: (*checker).output},
+		"reduce":        {form: "reduce pkg.Func", needs: items, noTrap: trapEarlier, check: (*checker).reduce},
 		"lookup":        {form: "lookup STORE on KEY, ...", needs: items, may: on | names | aliases | ownOptions, check: (*checker).lookup},
 		"put_if_absent": {form: "put_if_absent STORE { column = EXPR, ... }", needs: items, may: block | names | aliases | ownOptions, check: (*checker).putIfAbsent},
 
-		"explode": {}, "window": {}, "reduce": {},
+		"explode": {}, "window": {},
 	}
 }
 
@@ -142,6 +144,9 @@ func (c *checker) shape(s *dsl.Stage, def stageDef) {
 		}
 		refuse(item.Name != nil, names, item, "name =")
 		refuse(item.Alias != nil, aliases, item, "as")
+		if item.Member != nil && allowed&structs == 0 {
+			c.fail(item.AliasRef(), "the name after as has no dot in it")
+		}
 		refuse(item.Direction != "" || item.Nulls != "", directions, item, cmp.Or(item.Direction, "nulls "+item.Nulls))
 	}
 }

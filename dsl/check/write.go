@@ -1,16 +1,22 @@
 package check
 
 import (
+	"github.com/pipec-dev/pipec/dsl"
 	"github.com/pipec-dev/pipec/ir"
 )
 
 func (c *checker) write(in *relation, s *stage) *relation {
 	node, item := &ir.Write{NodeInfo: s.info, Input: in.node, Output: columnsOf(in.fields)}, s.Items.List[0]
+	if call, ok := item.Value.(*dsl.Call); item.Alias != nil && (!ok || c.text(call.Func) != "go") {
+		c.fail(item.AliasRef(), "only a go sink takes as", "choose the columns with select")
+	}
 	if store := c.storeNamed(item.Value); store != nil {
 		c.writeStore(in, s, node, store)
 		return in.then(node, nil)
 	}
-	c.attempt(func() { c.requireUnique(in, s.Word) })
+	if item.Alias == nil { // a struct takes only the columns that it names
+		c.attempt(func() { c.requireUnique(in, s.Word) })
+	}
 	call, connector := c.connector(item.Value)
 	if connector.sink == nil {
 		c.fail(call.Func, call.Func.Name+" is a source, not a sink", `write to csv("path") or log()`)

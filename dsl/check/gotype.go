@@ -1,0 +1,218 @@
+package check
+
+import (
+	"errors"
+	"fmt"
+	"go/types"
+	"math"
+	"math/big"
+	"strings"
+
+	"github.com/pipec-dev/pipec/dsl"
+	"github.com/pipec-dev/pipec/ir"
+)
+
+const runtimePath = "github.com/pipec-dev/pipec/rt"
+
+// usualBases are the Go types that hold each kind where the user names none.
+var usualBases = map[ir.Kind]string{
+	ir.Int: "int64", ir.Float: "float64", ir.Decimal: "rt.Decimal", ir.String: "string",
+	ir.Bytes: "[]byte", ir.Bool: "bool", ir.Date: "rt.Date", ir.Timestamp: "time.Time",
+}
+
+// valueStructs are the Go structs that stand for single values.
+var valueStructs = []struct {
+	path, name string
+	kind       ir.Kind
+}{{"time", "Time", ir.Timestamp}, {runtimePath, "Date", ir.Date}, {runtimePath, "Decimal", ir.Decimal}}
+
+func usualGoType(t ir.Type) ir.GoType {
+	held := ir.GoType{Type: t, Base: usualBases[t.Kind]}
+	if t.Nullable {
+		held.Null = ir.NullPointer
+	}
+	return held
+}
+
+var errNoValue = errors.New("use a number, string, bool, []byte, time.Time, rt.Date or rt.Decimal, or a pointer or sql.Null of one")
+
+// goType says how a Go type holds a value. A decimal has no size yet. The
+// error is a note on what to use instead.
+func (c *checker) goType(t types.Type) (ir.GoType, error) {
+	if pointer, ok := types.Unalias(t).(*types.Pointer); ok {
+		held, err := c.plainGoType(pointer.Elem())
+		held.Null, held.Type.Nullable = ir.NullPointer, true
+		return held, err
+	}
+	value := nullStructValue(t)
+	if value == nil {
+		return c.plainGoType(t)
+	}
+	held, err := c.plainGoType(value.Type())
+	held.Null, held.Field, held.Type.Nullable = ir.NullStruct, value.Name(), true
+	named := types.Unalias(t).(*types.Named)
+	generic := named.TypeArgs().Len() == 1 && types.Identical(named.TypeArgs().At(0), value.Type())
+	switch {
+	case err != nil:
+	case generic != (held.Field == "V"):
+		err = errNoValue
+	case generic && c.visible(named.Obj()):
+		held.Wrapper = c.goName(named.Obj())
+	default:
+		held.Wrapper, err = c.typeName(t)
+	}
+	return held, err
+}
+
+// nullStructValue gives the field beside Valid if t is a struct like sql.NullString.
+func nullStructValue(t types.Type) *types.Var {
+	fields, ok := t.Underlying().(*types.Struct)
+	if _, named := types.Unalias(t).(*types.Named); !ok || !named || fields.NumFields() != 2 {
+		return nil
+	}
+	for i := range 2 {
+		valid, value := fields.Field(i), fields.Field(1-i)
+		if valid.Name() == "Valid" && types.Identical(valid.Type(), types.Typ[types.Bool]) && value.Exported() {
+			return value
+		}
+	}
+	return nil
+}
+
+// plainGoType is goType for a type that is never null.
+func (c *checker) plainGoType(t types.Type) (ir.GoType, error) {
+	var held ir.GoType
+	switch under := t.Underlying().(type) {
+	case *types.Basic:
+		if under.Kind() == types.Invalid {
+			return held, errors.New("its declaration has a mistake: go build shows it")
+		}
+		held = ir.GoType{Type: ir.Type{Kind: basicKind(under)}, Base: types.Typ[under.Kind()].Name()}
+	case *types.Slice:
+		if types.Identical(under.Elem(), types.Typ[types.Byte]) {
+			held = usualGoType(ir.Type{Kind: ir.Bytes})
+		}
+	}
+	for _, known := range valueStructs {
+		if isNamed(t, known.path, known.name) {
+			return usualGoType(ir.Type{Kind: known.kind}), nil
+		}
+		if derives(t, known.path, known.name) {
+			held = usualGoType(ir.Type{Kind: known.kind})
+		}
+	}
+	if held.Type.Kind == 0 {
+		return held, errNoValue
+	}
+	if _, named := types.Unalias(t).(*types.Named); !named {
+		return held, nil
+	}
+	name, err := c.typeName(t)
+	held.Named = &name
+	return held, err
+}
+
+func basicKind(t *types.Basic) ir.Kind {
+	switch info := t.Info(); {
+	case info&types.IsInteger != 0 && t.Kind() != types.Uintptr:
+		return ir.Int
+	case info&types.IsFloat != 0:
+		return ir.Float
+	case info&types.IsString != 0:
+		return ir.String
+	case info&types.IsBoolean != 0:
+		return ir.Bool
+	}
+	return 0
+}
+
+// declaredType is a *types.Named or a *types.Alias.
+type declaredType interface {
+	Obj() *types.TypeName
+	TypeArgs() *types.TypeList
+	TypeParams() *types.TypeParamList
+}
+
+// spellings lists the names of a type: its aliases, outermost first, and then its own.
+func spellings(t types.Type) []declaredType {
+	switch t := t.(type) {
+	case *types.Alias:
+		return append([]declaredType{t}, spellings(t.Rhs())...)
+	case *types.Named:
+		return []declaredType{t}
+	}
+	return nil
+}
+
+func isNamed(t types.Type, path, name string) bool {
+	for _, declared := range spellings(t) {
+		if obj := declared.Obj(); obj.Pkg() != nil && obj.Pkg().Path() == path && obj.Name() == name {
+			return true
+		}
+	}
+	return false
+}
+
+// derives reports whether t is defined from a struct, as in type Day time.Time.
+func derives(t types.Type, path, name string) bool {
+	fields, ok := t.Underlying().(*types.Struct)
+	if !ok || fields.NumFields() == 0 || fields.Field(0).Pkg().Path() != path {
+		return false
+	}
+	from := fields.Field(0).Pkg().Scope().Lookup(name)
+	return from != nil && types.Identical(from.Type().Underlying(), fields)
+}
+
+// typeName gives the name by which generated code spells a type.
+func (c *checker) typeName(t types.Type) (ir.GoName, error) {
+	err := errors.New("declare a type for it, and use its name")
+	for _, declared := range spellings(t) {
+		switch {
+		case declared.TypeArgs().Len() > 0 || declared.TypeParams().Len() > 0:
+			err = errors.New("it is generic: declare an alias for one instance of it, and use that")
+		case !c.visible(declared.Obj()):
+			err = errors.New("it is not exported: in Go, start its name with a capital letter")
+		default:
+			return c.goName(declared.Obj()), nil
+		}
+	}
+	return ir.GoName{}, err
+}
+
+// toGo gives an operand as a value for a Go type, which takes from it what Go
+// does not say: a decimal's size, or that a time.Time is a date.
+func (c *checker) toGo(o operand, to ir.GoType, target string) (ir.Expr, ir.GoType) {
+	switch from := o.kind(); {
+	case to.Type.Kind == ir.Timestamp && from == ir.Date:
+		to.Type.Kind = ir.Date
+	case to.Type.Kind != ir.Decimal || to.Type.Precision > 0:
+	case o.exact != nil && o.exact.kind != ir.Float, from == ir.Decimal, from == ir.Int:
+		to.Type = asDecimal(c.own(o, true)).NotNull().OrNull(to.Type.Nullable)
+	default:
+		to.Type = decimalOf(ir.NarrowPrecision, 2).OrNull(to.Type.Nullable) // for a null, or for a message
+	}
+	value := c.assignTo(o, to.Type, target, "or make it a pointer in Go, which is nil for null")
+	if constant, ok := value.(*ir.Const); ok && !constant.Null {
+		c.requireRange(constant, to.Base, o.at)
+	}
+	return value, to
+}
+
+// requireRange fails for a constant that a Go number type cannot hold.
+func (c *checker) requireRange(value *ir.Const, base string, at dsl.Node) {
+	fits := true
+	switch value.Of.Kind {
+	case ir.Float:
+		fits = base != "float32" || math.Abs(value.Float) <= math.MaxFloat32 || math.IsInf(value.Float, 0) || math.IsNaN(value.Float)
+	case ir.Int:
+		bits := 8 * int(types.SizesFor("gc", "amd64").Sizeof(types.Universe.Lookup(base).Type()))
+		if strings.HasPrefix(base, "u") {
+			fits = value.Int.Sign() >= 0 && value.Int.BitLen() <= bits
+		} else {
+			fits = value.Int.Sign() >= 0 && value.Int.BitLen() < bits || value.Int.Sign() < 0 && new(big.Int).Not(value.Int).BitLen() < bits
+		}
+	}
+	if !fits {
+		c.fail(at, fmt.Sprintf("this number does not fit in Go's %s", base))
+	}
+}
