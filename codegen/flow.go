@@ -21,6 +21,8 @@ type flow struct {
 	// skips is set once the block has a continue statement.
 	skips    bool
 	lastLine int
+	// catch, while it is set, spells what becomes of a row error in place of stopping the job.
+	catch func(err jen.Code) jen.Code
 }
 
 // source says how to get a column that is not in variables yet.
@@ -136,12 +138,13 @@ func (f *flow) enter(use ir.Use) {
 	switch n := use.Node.(type) {
 	case *ir.Project:
 		f.project(n)
+		f.trapAssignments(n)
 	case *ir.Filter:
 		f.cite(n.Pos)
-		f.filter(n.Cond)
+		f.guard(n, "", func() { f.filter(n.Cond) })
 	case *ir.Assert:
 		f.cite(n.Pos)
-		f.assert(n)
+		f.guard(n, "", func() { f.assert(n) })
 	default:
 		f.cite(n.Info().Pos)
 		f.gen.operators[n].feed(f, use.Input)
@@ -191,6 +194,11 @@ func (f *flow) assert(n *ir.Assert) {
 func (f *flow) failIf(cond jen.Code, pos ir.Pos, reason jen.Code) {
 	err := fields{}.add("Pos", jen.Lit(f.gen.position(pos))).add("Reason", reason).of(jen.Op("&").Qual(rtPath, "RowError"))
 	f.add(jen.If(cond).Block(f.fail(err)...))
+}
+
+// returnIfError stops the job if a call returns an error, whatever trap there is.
+func (f *flow) returnIfError(call jen.Code) jen.Code {
+	return jen.If(jen.Err().Op(":=").Add(call), jen.Err().Op("!=").Nil()).Block(f.function.fail(jen.Err())...)
 }
 
 // body returns the whole function, whose last statements are the flow's.

@@ -2,6 +2,7 @@ package codegen
 
 import (
 	"reflect"
+	"strings"
 
 	"github.com/dave/jennifer/jen"
 
@@ -17,7 +18,12 @@ func (g *generator) addScan(n *ir.Scan) {
 	case *ir.CSV:
 		path := g.wiring.eval(connector.Path, "path").Expr.Code()
 		source := jen.Qual(csvPath, "NewSource").Call(path, g.csvOptions(connector.Options), csvColumns(n.Source))
-		scan = jen.Qual(execPath, "AddScan").Call(append([]jen.Code{jen.Id("plan"), name, path, source}, g.csvKernel(n, connector.Options)...)...)
+		kernel := g.csvKernel(n, connector)
+		if n.Trap != nil {
+			source.Dot("Trapping").Call()
+			kernel[0] = jen.Qual(trapPath, "Malformed").Call(g.trap(n), kernel[0])
+		}
+		scan = jen.Qual(execPath, "AddScan").Call(append([]jen.Code{jen.Id("plan"), name, path, source}, kernel...)...)
 	case *ir.Rows:
 		scan = jen.Id("plan").Dot("AddRows").Call(append([]jen.Code{name, jen.Lit(len(connector.Values))}, g.rowsKernel(n, connector)...)...)
 	case *ir.GoSource:
@@ -77,10 +83,16 @@ func textMethod(t ir.Type) string {
 	return string(name[0]-'a'+'A') + name[1:]
 }
 
-func (g *generator) csvKernel(n *ir.Scan, options csv.Options) []jen.Code {
-	k := g.newKernel("in", "i")
-	for _, field := range n.Fields {
-		k.provide(field.Column, func(f *flow) scalar.Value { return parseField(f, field, options, k.current("i")) })
+func (g *generator) csvKernel(n *ir.Scan, connector *ir.CSV) []jen.Code {
+	k := g.newKernel("in", "i", "err", "trap")
+	for _, field := range n.Source.Fields {
+		k.provide(field.Column, func(f *flow) scalar.Value { return parseField(f, field, connector.Options, k.current("i")) })
+	}
+	if n.Trap != nil {
+		k.trapFields(n)
+	}
+	if len(connector.Order) > 0 {
+		k.checkOrder(connector.Order)
 	}
 	return k.finish(n, "read "+n.Source.Name, "the source", loop{
 		param: jen.Id("in").Op("*").Qual(csvPath, "Batch"),
@@ -91,6 +103,21 @@ func (g *generator) csvKernel(n *ir.Scan, options csv.Options) []jen.Code {
 			return jen.Id("i").Op(":=").Range().Id("in").Dot("Len").Call()
 		},
 	})
+}
+
+// checkOrder has each row's keys compared with those of the row before.
+func (k *kernel) checkOrder(keys []ir.SortKey) {
+	names := make([]string, len(keys))
+	for i, key := range keys {
+		if names[i] = ir.FormatExpr(key.Value); key.Descending {
+			names[i] += " desc"
+		}
+	}
+	field := k.gen.addOperator("OrderCheck")
+	k.gen.construct(field, "AddOrderCheck", jen.Lit(strings.Join(names, ", ")))
+	port := k.port("in order", member(field), "Port")
+	key := k.orderKey(keys, k.evalSortKeys(keys), port().Dot("Key"))
+	k.add(k.returnIfError(port().Dot("Add").Call(key, jen.Id("in"), k.current("i"))))
 }
 
 // shortParse spells the inlined attempt at a field's commonest form, if its type has one.
@@ -116,13 +143,16 @@ func parseField(f *flow, field ir.Field, options csv.Options, index jen.Code) sc
 			args = append(args, jen.Lit(column.Type.Precision), jen.Lit(column.Type.Scale))
 		}
 		general, bad := in(textMethod(column.Type), args...), f.fail(in("BadValue", index, jen.Lit(field.Index)))
-		first := shortParse(column.Type, options, text)
+		first, missed := shortParse(column.Type, options, text), jen.Op("!").Add(ok)
 		if first == nil {
 			first = general
 		} else {
 			bad = []jen.Code{jen.If(jen.List(into, ok).Op("=").Add(general), jen.Op("!").Add(ok)).Block(bad...)}
+			if column.Type.Kind == ir.Decimal && options.GuessesMark() {
+				missed.Op("||").Add(f.hoist("commas", in("DecimalCommas")))
+			}
 		}
-		return []jen.Code{jen.List(into, ok).Op(":=").Add(first), jen.If(jen.Op("!").Add(ok)).Block(bad...)}
+		return []jen.Code{jen.List(into, ok).Op(":=").Add(first), jen.If(missed).Block(bad...)}
 	}
 	v := scalar.Value{Type: column.Type, Expr: scalar.Atom(name)}
 	if !column.Type.Nullable {

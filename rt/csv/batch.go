@@ -39,6 +39,9 @@ type Batch struct {
 	file   *dialect
 	line   int64 // of text[start]
 	origin int64 // the offset of text[0] in the file
+	// counted is the offset whose line was last asked for, and countedLines its distance from line.
+	counted      int
+	countedLines int64
 }
 
 // Place is where a declared column is in a Batch.
@@ -133,9 +136,19 @@ func appendUnescaped(dst []byte, text string) []byte {
 	}
 }
 
-// Line returns the line on which a row starts. It takes time in proportion to
-// the rows before it.
-func (b *Batch) Line(row int) int64 { return b.line + b.file.lines(b.text[b.start:b.rowStart(row)]) }
+// Locate returns the file and the line on which a row starts.
+func (b *Batch) Locate(row int) (path string, line int64) {
+	return b.file.path, b.lineAt(b.rowStart(row))
+}
+
+// lineAt counts on from the last offset, so that asking for each in turn takes linear time.
+func (b *Batch) lineAt(offset int) int64 {
+	if b.counted <= b.start || b.counted > offset {
+		b.counted, b.countedLines = b.start, 0
+	}
+	b.counted, b.countedLines = offset, b.countedLines+b.file.lines(b.text[b.counted:offset])
+	return b.line + b.countedLines
+}
 
 // Record returns a row as the file spells it, without its line end.
 func (b *Batch) Record(row int) string {
@@ -145,8 +158,10 @@ func (b *Batch) Record(row int) string {
 func (b *Batch) rowStart(row int) int { return int(b.ends[row*b.stride] + 1) }
 
 // BadValue returns the *rt.DataError for a field that did not parse.
-func (b *Batch) BadValue(row, declared int) error {
+func (b *Batch) BadValue(row, declared int) error { return b.badValue(row, declared) }
+
+func (b *Batch) badValue(row, declared int) *rt.DataError {
 	column := b.file.columns[declared]
 	text, _ := b.String(b.Field(row, b.Column(declared)))
-	return &rt.DataError{Path: b.file.path, Line: b.Line(row), Column: column.Name, Reason: b.explain(column, text)}
+	return &rt.DataError{Path: b.file.path, Line: b.lineAt(b.rowStart(row)), Column: column.Name, Reason: b.explain(column, text)}
 }

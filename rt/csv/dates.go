@@ -61,7 +61,7 @@ func (v *values) parseDate(text string) (int64, error) {
 		return days, nil
 	}
 	day, clock := cutClock(strings.TrimSpace(text))
-	iso, err := isoDate(day, "date_format", "")
+	iso, err := v.isoDate(day, "date_format", "")
 	if err != nil {
 		return 0, err
 	}
@@ -83,7 +83,7 @@ func (v *values) parseTimestamp(text string) (int64, error) {
 		return micros, nil
 	}
 	day, clock := cutClock(strings.TrimSpace(text))
-	iso, err := isoDate(day, "timestamp_format", " %H:%M:%S")
+	iso, err := v.isoDate(day, "timestamp_format", " %H:%M:%S")
 	if err != nil {
 		return 0, err
 	}
@@ -138,14 +138,18 @@ func isoClock(clock string) string {
 	return fmt.Sprintf("%02d:%s%s", hour, rest, suffix)
 }
 
-// isoDate respells a day as 2024-01-31 if it has only one reading. Its errors
-// suggest formats, ending in clock, for the option.
-func isoDate(text, option, clock string) (string, error) {
+func dateParts(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune("-/., ", r) })
+}
+
+// isoDate respells a day as 2024-01-31 if it has only one reading, which is that
+// of the file's other dates. Its errors suggest formats, ending in clock, for the option.
+func (v *values) isoDate(text, option, clock string) (string, error) {
 	const longest = len("30 September, 2024") + 4
 	if len(text) > longest {
 		return "", errNotValue
 	}
-	parts := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune("-/., ", r) })
+	parts := dateParts(text)
 	if isDigits(text, 8, 8) && (text[:2] == "19" || text[:2] == "20") && text[4:6] <= "12" {
 		// With the year last, it would be before 1300.
 		parts = []string{text[:4], text[4:6], text[6:]}
@@ -165,12 +169,18 @@ func isoDate(text, option, clock string) (string, error) {
 		year, month, day = parts[2], second, parts[0]
 	default:
 		year, month, day = parts[2], twoDigits(first), twoDigits(second)
-		if month > "12" {
-			month, day = day, month
-		} else if day <= "12" && day != month {
+		order, doubt := orderOf(month, day), ""
+		if order == anyOrder && day != month {
+			doubt = "day and month could be either way round"
+		} else if order != anyOrder && v.order != anyOrder && order != v.order {
+			doubt = "the file does not start with dates in this order"
+		}
+		if doubt != "" {
 			mark := text[strings.Index(text, first)+len(first):][:1]
-			return "", fmt.Errorf("day and month could be either way round: add %s: %q or %q", option,
-				"%d"+mark+"%m"+mark+"%Y"+clock, "%m"+mark+"%d"+mark+"%Y"+clock)
+			return "", fmt.Errorf("%s: add %s: %q or %q", doubt, option, "%d"+mark+"%m"+mark+"%Y"+clock, "%m"+mark+"%d"+mark+"%Y"+clock)
+		}
+		if order == dayFirst {
+			month, day = day, month
 		}
 	}
 	if !isDigits(month, 1, 2) || !isDigits(day, 1, 2) {

@@ -72,7 +72,7 @@ func (s *Source) findDialect(h *head, path string) (*dialect, error) {
 // newDialect returns the dialect of a file whose first record is r and whose
 // declared columns are at indexes, or in order if that is nil.
 func (s *search) newDialect(under syntax, r record, indexes []int) *dialect {
-	d := &dialect{path: s.path, columns: s.columns, syntax: under, width: r.fields, lineEnd: "\n", maxRecord: s.settings.maxRecord}
+	d := &dialect{path: s.path, columns: s.columns, syntax: under, width: r.fields, lineEnd: "\n", maxRecord: s.settings.maxRecord, trapping: s.trapping}
 	// A doubly converted file ends its lines with CR CR LF.
 	if r.finished() && !bytes.HasPrefix(s.text[r.end:], []byte("\r\r\n")) {
 		d.lineEnd = string(s.text[r.end:r.next])

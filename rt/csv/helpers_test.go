@@ -110,7 +110,7 @@ func decodeBatch(b *Batch) (r result) {
 				return r
 			}
 		}
-		r.Rows, r.Lines = append(r.Rows, cells), append(r.Lines, b.Line(row))
+		r.Rows, r.Lines = append(r.Rows, cells), append(r.Lines, b.lineAt(b.rowStart(row)))
 	}
 	return r
 }

@@ -16,6 +16,7 @@ var errNotValue = errors.New("not a value")
 // values parses text in any spelling that the options and common use allow.
 type values struct {
 	*settings
+	guesses
 	pointByte   byte
 	isoDateSize int // -1 if dates have another format
 }
@@ -60,13 +61,23 @@ func (v *values) parseFloat(text string) (float64, error) {
 	if err != nil {
 		return 0, err
 	}
-	return orNotValue(value.ParseFloat(plain))
+	f, ok := value.ParseFloat(plain)
+	if !ok {
+		return 0, errNotValue
+	}
+	return f, v.checkMark(text)
 }
 
 func (v *values) parseDecimal(text string, precision, scale int) (value.Int128, error) {
 	plain, err := v.plainNumber(text)
 	if err != nil {
 		return value.Int128{}, err
+	}
+	// A number that does not fit may still show that the mark is in doubt.
+	if err := v.checkMark(text); err != nil {
+		if _, isNumber := value.ParseFloat(plain); isNumber {
+			return value.Int128{}, err
+		}
 	}
 	return orNotValue(value.ParseDecimal(plain, precision, scale))
 }

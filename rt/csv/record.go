@@ -118,6 +118,7 @@ type dialect struct {
 	decoded   bool // so offsets in the text are not offsets in the file
 	// dropsEmpty is set if a row of empty fields cannot be data.
 	dropsEmpty bool
+	trapping   bool
 }
 
 // rowEntries is how many offsets split gives for a row.
@@ -152,7 +153,12 @@ func (s syntax) onlyEmptyFields(raw []byte) bool {
 	}
 }
 
-// fault says what is wrong with a record that is not blank, if anything.
+// isRow reports whether a record that is not blank has no fault.
+func (d *dialect) isRow(text []byte, r record) bool {
+	return r.fields == d.width && r.misquoted == 0 && r.end-r.start <= d.maxRecord && scan.ValidUTF8(text[r.start:r.end])
+}
+
+// fault says what is wrong with a record that is neither blank nor a row.
 func (d *dialect) fault(text []byte, r record) string {
 	raw := text[r.start:r.end]
 	switch {
@@ -162,10 +168,8 @@ func (d *dialect) fault(text []byte, r record) string {
 		return notUTF8(raw)
 	case r.misquoted > 0:
 		return fmt.Sprintf("field %d has text after its closing quote (a quote inside quotes is written twice): %s", r.misquoted, excerpt(view(raw)))
-	case r.fields != d.width:
-		return fmt.Sprintf("expected %s separated by %q but found %d: %s", countFields(d.width), string(d.separator), r.fields, excerpt(view(raw)))
 	}
-	return ""
+	return fmt.Sprintf("expected %s separated by %q but found %d: %s", countFields(d.width), string(d.separator), r.fields, excerpt(view(raw)))
 }
 
 func countFields(n int) string {

@@ -41,6 +41,8 @@ type carry struct {
 	state string
 	known bool
 	err   error // replaces every later piece
+
+	survey survey
 }
 
 func (s *Source) newScan(ctx context.Context, inputs []files.File, split *source.Split) *fileScan {

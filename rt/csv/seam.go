@@ -13,12 +13,12 @@ import (
 func (r *reader) settle(p *piece) error {
 	b, c, d := r.batch, &r.scan.carry, p.in.dialect
 	if p.first {
-		c.line = p.in.firstLine
+		c.line, c.survey = p.in.firstLine, r.scan.newSurvey()
 	}
 	if p.last && len(p.text) == p.from && len(c.tail) > 0 {
 		p.text = terminate(p.text, c.tail[len(c.tail)-1], d.lineEnd)
 	}
-	b.file, b.line, b.text, b.origin = d, c.line, p.text, p.offset-int64(p.from)
+	b.file, b.line, b.counted, b.text, b.origin = d, c.line, 0, p.text, p.offset-int64(p.from)
 	switch start := p.from - len(c.tail); {
 	case p.first:
 	case start >= 0:
@@ -36,6 +36,7 @@ func (r *reader) settle(p *piece) error {
 		}
 	}
 	c.line += b.lineCount
+	c.survey.look(b)
 	if b.problem == "" {
 		c.tail, c.known = append(c.tail[:0], b.text[b.end:]...), false
 	}

@@ -40,6 +40,7 @@ type Source struct {
 	options   Options
 	columns   []Column
 	pieceSize int
+	trapping  bool
 
 	// Resolve sets these.
 	settings *settings

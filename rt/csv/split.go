@@ -48,7 +48,6 @@ func (s *Source) cutLast(ctx context.Context, splits []source.Split, f files.Fil
 		if err != nil {
 			return nil, err
 		}
-		counted, line := b.start, b.line
 		for {
 			last := &splits[len(splits)-1]
 			row := sort.Search(b.rows, func(row int) bool { return b.origin+int64(b.rowStart(row))-last.Start >= size })
@@ -56,9 +55,8 @@ func (s *Source) cutLast(ctx context.Context, splits []source.Split, f files.Fil
 				break
 			}
 			at := b.rowStart(row)
-			counted, line = at, line+b.file.lines(b.text[counted:at])
 			last.End = b.origin + int64(at)
-			splits = append(splits, source.Split{Path: f.Path, Start: last.End, End: f.Size, Line: line})
+			splits = append(splits, source.Split{Path: f.Path, Start: last.End, End: f.Size, Line: b.lineAt(at)})
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package csv
 
 import (
+	"bytes"
 	"slices"
 
 	"github.com/pipec-dev/pipec/rt/csv/internal/scan"
@@ -17,9 +18,10 @@ type table struct {
 	stride, rows int
 	start, end   int
 	lineCount    int64
-	// problem says what is wrong with the record malformed, which is at end.
-	problem   string
-	malformed record
+	// problem says what is wrong with the record at end.
+	problem string
+	// passed is where each malformed record starts that a trap will take.
+	passed []uint32
 
 	store []uint32 // room for one row, then ends
 }
@@ -28,7 +30,7 @@ type table struct {
 const maxVectorText = PieceSize + PieceSize/tailShare + padding
 
 // build fills the table from text[start:], up to the first record that is
-// unfinished or malformed.
+// unfinished, or malformed and not for a trap.
 func (t *table) build(text []byte, start int, d *dialect) {
 	*t = table{start: start, store: t.store}
 	if d.spaced || len(text)-start > maxVectorText || !t.buildRegular(text, d) {
@@ -111,13 +113,18 @@ func (t *table) buildByRecord(text []byte, d *dialect) {
 		if !r.finished() {
 			break
 		}
-		if !d.blank(text, r) {
-			if t.problem = d.fault(text, r); t.problem != "" {
-				t.malformed = r
-				break
-			}
+		if d.blank(text, r) {
+			t.end = r.next
+			continue
+		}
+		if d.isRow(text, r) {
 			t.store = more
 			t.rows++
+		} else if d.canPassOver(text, r) {
+			t.passed = append(t.passed, uint32(r.start))
+		} else {
+			t.problem = d.fault(text, r)
+			break
 		}
 		t.end = r.next
 	}
@@ -129,7 +136,7 @@ func (t *table) buildByRecord(text []byte, d *dialect) {
 func (t *table) extendBack(text []byte, start int, d *dialect) bool {
 	front := d.rowEntries()
 	row, r := d.split(text, start, t.store[:0], d.width)
-	if r.next != t.start || d.blank(text, r) || d.fault(text, r) != "" || t.stride == d.width && r.end != r.next-1 {
+	if r.next != t.start || d.blank(text, r) || !d.isRow(text, r) || t.stride == d.width && r.end != r.next-1 {
 		return false
 	}
 	copy(t.store[front-t.stride:front], row)
@@ -146,12 +153,18 @@ func (t *table) extendBack(text []byte, start int, d *dialect) bool {
 func (t *table) guess(text []byte, from int, d *dialect) bool {
 	for _, state := range [...]string{inBareField, inQuotes, atFieldStart} {
 		if r := d.resume(text, from, state); r.finished() {
-			if t.build(text, r.next, d); t.problem == "" {
+			if t.build(text, r.next, d); t.plausible(text) {
 				return true
 			}
 		}
 	}
 	return false
+}
+
+// plausible reports whether the table seems to have started on a record. Only
+// quotes can make a wrong start spoil many records.
+func (t *table) plausible(text []byte) bool {
+	return t.problem == "" && (len(t.passed) <= t.rows || bytes.IndexByte(text[t.start:], '"') < 0)
 }
 
 // resume reads on from text[from] in a record that has reached a state.

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pipec-dev/pipec/rt/index"
 	"github.com/pipec-dev/pipec/rt/source"
 )
 
@@ -76,6 +77,11 @@ func appendTree(found []File, path string, above []fs.FileInfo) ([]File, error) 
 		return nil, err
 	}
 	for _, entry := range entries {
+		if entry.Name() == index.FileName {
+			if err := checkParts(path); err != nil {
+				return nil, err
+			}
+		}
 		if first := entry.Name()[0]; first == '.' || first == '_' {
 			continue
 		}

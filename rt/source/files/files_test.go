@@ -11,7 +11,7 @@ import (
 
 func TestExpand(t *testing.T) {
 	t.Chdir(t.TempDir())
-	for _, name := range []string{"d/b.csv", "d/a.csv", "d/.hidden.csv", "d/_index.json", "d/sub/c.csv", "d/_tmp/x.csv", "e/[ab].csv", "e/a.csv", "empty/.keep"} {
+	for _, name := range []string{"d/b.csv", "d/a.csv", "d/.hidden.csv", "d/_notes", "d/sub/c.csv", "d/_tmp/x.csv", "e/[ab].csv", "e/a.csv", "empty/.keep"} {
 		if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
 			t.Fatal(err)
 		}
@@ -20,16 +20,16 @@ func TestExpand(t *testing.T) {
 		}
 	}
 	for path, want := range map[string]string{
-		"d":             "d/a.csv d/b.csv d/sub/c.csv",
-		"d/*.csv":       "d/a.csv d/b.csv",
-		"d/.h*":         "d/.hidden.csv",
-		"d/_index.json": "d/_index.json",
-		"*/a.csv":       "d/a.csv e/a.csv",
-		"e/[ab].csv":    "e/[ab].csv",
-		"d/*.tsv":       "d/*.tsv: no files match",
-		"empty":         "empty: no files match",
-		"absent.csv":    "absent.csv: file does not exist",
-		"d/[":           "d/[: syntax error in pattern",
+		"d":          "d/a.csv d/b.csv d/sub/c.csv",
+		"d/*.csv":    "d/a.csv d/b.csv",
+		"d/.h*":      "d/.hidden.csv",
+		"d/_notes":   "d/_notes",
+		"*/a.csv":    "d/a.csv e/a.csv",
+		"e/[ab].csv": "e/[ab].csv",
+		"d/*.tsv":    "d/*.tsv: no files match",
+		"empty":      "empty: no files match",
+		"absent.csv": "absent.csv: file does not exist",
+		"d/[":        "d/[: syntax error in pattern",
 	} {
 		found, err := Expand(path)
 		extent := Extent(found)
@@ -43,5 +43,23 @@ func TestExpand(t *testing.T) {
 	}
 	if found, err := Expand(Stdin); err != nil || Extent(found).Bytes != source.UnknownSize {
 		t.Errorf("standard input: got %v, %v", found, err)
+	}
+}
+
+func TestAFolderMustHoldThePartsOfItsIndex(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for name, text := range map[string]string{"a.csv": "", "b.csv": "", "_index.json": `{"version": 1, "parts": [{"file": "a.csv"}, {"file": "b.csv"}]}`} {
+		if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if found, err := Expand("."); len(found) != 2 || err != nil {
+		t.Fatalf("got %v, %v", found, err)
+	}
+	if err := os.Remove("b.csv"); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := Expand("."); err == nil || !strings.Contains(err.Error(), "b.csv is missing") {
+		t.Errorf("got %v, want an error for b.csv", err)
 	}
 }

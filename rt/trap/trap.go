@@ -1,0 +1,140 @@
+// Package trap writes the records of trapped rows, for generated code.
+package trap
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"unicode/utf8"
+
+	"github.com/pipec-dev/pipec/rt"
+	"github.com/pipec-dev/pipec/rt/abort"
+	"github.com/pipec-dev/pipec/rt/csv"
+	"github.com/pipec-dev/pipec/rt/exec"
+	"github.com/pipec-dev/pipec/rt/value"
+)
+
+// record is one line of a trap's file.
+type record struct {
+	Source   string `json:"source,omitempty"`
+	Stage    string `json:"stage,omitempty"`
+	Position string `json:"position,omitempty"`
+	Column   string `json:"column,omitempty"`
+	Reason   string `json:"reason"`
+	// A source's record is in Text, or in Bytes if JSON cannot hold it as it is.
+	Text  *string `json:"record,omitempty"`
+	Bytes []byte  `json:"record_base64,omitempty"`
+	Row   row     `json:"row,omitzero"`
+}
+
+func (r record) send(to *exec.TrapPort, cause error) {
+	if r.Stage = to.Name(); to.AtSource() {
+		r.Source, r.Stage = r.Stage, ""
+	}
+	if data, ok := errors.AsType[*rt.DataError](cause); ok {
+		r.Position, r.Column, r.Reason = fmt.Sprintf("%s:%d", data.Path, data.Line), data.Column, data.Reason
+	} else if failed, ok := errors.AsType[*rt.RowError](cause); ok {
+		r.Position, r.Reason = failed.Pos, failed.Reason
+	} else {
+		r.Reason = cause.Error()
+	}
+	var line bytes.Buffer
+	abort.On(newEncoder(&line).Encode(r))
+	to.Add(line.Bytes(), cause)
+}
+
+func newEncoder(to *bytes.Buffer) *json.Encoder {
+	encoder := json.NewEncoder(to)
+	encoder.SetEscapeHTML(false)
+	return encoder
+}
+
+// BadValue traps a row whose field did not parse, after the malformed records
+// that precede it. It returns an error if the job must stop instead.
+func BadValue(to *exec.TrapPort, in *csv.Batch, row, declared int) error {
+	malformed(to, in, row)
+	rejected, err := in.Reject(row, declared)
+	if err == nil {
+		reject(to, rejected)
+	}
+	return err
+}
+
+// Malformed returns a source's kernel, made to trap the malformed records that follow its last bad value.
+func Malformed(to *exec.Trap, kernel func(*exec.Worker, *csv.Batch) error) func(*exec.Worker, *csv.Batch) error {
+	return func(w *exec.Worker, in *csv.Batch) error {
+		err := kernel(w, in)
+		if err == nil {
+			malformed(to.Port(w), in, in.Len())
+		}
+		return err
+	}
+}
+
+func malformed(to *exec.TrapPort, in *csv.Batch, before int) {
+	for rejected, ok := in.NextMalformed(before); ok; rejected, ok = in.NextMalformed(before) {
+		reject(to, rejected)
+	}
+}
+
+func reject(to *exec.TrapPort, rejected csv.Rejected) {
+	r := record{Text: &rejected.Record}
+	if !utf8.ValidString(rejected.Record) {
+		r = record{Bytes: []byte(rejected.Record)}
+	}
+	r.send(to, rejected.Err)
+}
+
+// Row traps a row on which a stage failed while it computed column, which may be empty.
+func Row(to *exec.TrapPort, cause error, column string, values ...Value) {
+	record{Column: column, Row: append(row{}, values...)}.send(to, cause)
+}
+
+// Value is one column of a trapped row.
+type Value struct {
+	name, text string
+	bare       bool // it is JSON as it stands
+}
+
+// Text is a value that is written as a JSON string.
+func Text(name, text string) Value { return Value{name: name, text: text} }
+
+// Bare is an int or a bool, whose text is JSON.
+func Bare(name, text string) Value { return Value{name, text, true} }
+
+// Float is a JSON number, or a string where JSON has no such number.
+func Float(name string, v float64) Value {
+	return Value{name, string(value.AppendFloat(nil, v)), !math.IsNaN(v) && !math.IsInf(v, 0)}
+}
+
+// OrNull returns v, or null under its name.
+func (v Value) OrNull(null bool) Value {
+	if null {
+		return Bare(v.name, "null")
+	}
+	return v
+}
+
+// row is a JSON object that keeps the order of its columns.
+type row []Value
+
+// MarshalJSON implements json.Marshaler, whose caller drops the line ends.
+func (r row) MarshalJSON() ([]byte, error) {
+	text := bytes.NewBufferString("{")
+	encoder := newEncoder(text)
+	var err error
+	for i, v := range r {
+		if i > 0 {
+			text.WriteByte(',')
+		}
+		err = errors.Join(err, encoder.Encode(v.name))
+		if text.WriteByte(':'); v.bare {
+			text.WriteString(v.text)
+		} else {
+			err = errors.Join(err, encoder.Encode(v.text))
+		}
+	}
+	return append(text.Bytes(), '}'), err
+}
