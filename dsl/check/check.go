@@ -187,6 +187,9 @@ func (c *checker) attempt(check func()) (ok bool) {
 func abandon() { panic(abandoned{}) }
 
 func (c *checker) report(at dsl.Node, message string, notes ...string) {
+	if n := len(c.problems); n > 0 && c.problems[n-1].Range == at.Range() && c.problems[n-1].Message == message {
+		return
+	}
 	c.problems = append(c.problems, c.file.Diagnose(at.Range(), message, notes...))
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,7 +14,12 @@ import (
 
 func mustCheck(t *testing.T, job string) *ir.Plan {
 	t.Helper()
-	plan, err := File("job.pipe", []byte(job))
+	return mustCheckWith(t, job, Options{})
+}
+
+func mustCheckWith(t *testing.T, job string, options Options) *ir.Plan {
+	t.Helper()
+	plan, err := FileWith("job.pipe", []byte(job), options)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -31,6 +37,8 @@ func mustCheck(t *testing.T, job string) *ir.Plan {
 // outline lists a plan's nodes with their inputs, and what ir.Describe leaves out.
 func outline(plan *ir.Plan) string {
 	var b strings.Builder
+	var traps []*ir.Trap
+	var files []*ir.TrapFile
 	numbers := map[ir.Node]int{}
 	for i, n := range plan.Nodes() {
 		numbers[n] = i + 1
@@ -51,17 +59,30 @@ func outline(plan *ir.Plan) string {
 				fmt.Fprintf(&b, "; %s %s", column.Name, column.Type)
 			}
 		}
-		b.WriteString("\n")
+		if trap := n.Info().Trap; trap != nil {
+			traps, files = appendNew(traps, trap), appendNew(files, trap.File)
+			fmt.Fprintf(&b, "; trap %d of %d rows to file %d", slices.Index(traps, trap)+1, trap.Max, slices.Index(files, trap.File)+1)
+		}
+		b.WriteString(strings.Join(append([]string{""}, goOutline(n)...), "\n      ") + "\n")
 	}
 	return b.String()
 }
 
-func TestPlans(t *testing.T) {
-	var got strings.Builder
-	for _, job := range jobs(t, "plans") {
-		fmt.Fprintf(&got, "%s%s\n", job, outline(mustCheck(t, shop+job)))
+func appendNew[T comparable](all []T, v T) []T {
+	if slices.Contains(all, v) {
+		return all
 	}
-	golden(t, "plans", got.String())
+	return append(all, v)
+}
+
+func TestPlans(t *testing.T) { goldenPlans(t, "plans", shop, Options{}) }
+
+func goldenPlans(t *testing.T, name, prelude string, options Options) {
+	var got strings.Builder
+	for _, job := range jobs(t, name) {
+		fmt.Fprintf(&got, "%s%s\n", job, outline(mustCheckWith(t, prelude+job, options)))
+	}
+	golden(t, name, got.String())
 }
 
 // lowered checks an expression over columns of many types.

@@ -67,7 +67,7 @@ func (c *checker) function(s *scope, call *dsl.Call) ir.Expr {
 			known = append(known, string(name))
 		}
 		slices.Sort(known)
-		c.fail(call.Func, "unknown function "+dsl.Quote(name), cmp.Or(write(foreignFunctions[strings.ToLower(name)]), dsl.DidYouMean(name, known),
+		c.fail(call.Func, "unknown function "+dsl.Quote(name), cmp.Or(c.qualifiedFunction(name), write(foreignFunctions[strings.ToLower(name)]), dsl.DidYouMean(name, known),
 			when(token.IsExported(name), "a Go function is called as PACKAGE."+name+"(...), after an import")))
 	case def.check == nil:
 		c.unsupported(call.Func, "the function "+name)

@@ -84,6 +84,9 @@ func (c *checker) bind(w wanted, pkg *types.Package) {
 		c.fail(w, fmt.Sprintf("%q is a program, and cannot be imported", w.path),
 			"move the code to a package of its own, or generate the job into this one with pipec gen")
 	}
+	if !c.reachable(w.path) {
+		c.fail(w, fmt.Sprintf("%q is internal to other packages", w.path))
+	}
 	if w.Name != nil {
 		name = w.Name.String()
 	}
@@ -184,13 +187,30 @@ func (c *checker) requireGo(ref *dsl.Ref, kind string) types.Object {
 		c.fail(ref, fmt.Sprintf("package %s has no %s %s", pkg.Name(), kind, ref.Name), near,
 			when(near == "" && !token.IsExported(ref.Name) && pkg != c.host.Own, "only names that start with a capital letter are exported"))
 	case !c.visible(obj):
-		c.fail(ref, name+" is not exported", cmp.Or(dsl.DidYouMean(ref.Name, c.goNames(pkg, kind)), "in Go, start its name with a capital letter"))
+		c.fail(ref, name+" is not exported", "a job can use only the names that start with a capital letter")
 	case goKind(obj) != kind:
 		c.fail(ref, fmt.Sprintf("%s is a %s, not a %s", name, goKind(obj), kind),
 			when(goKind(obj) == "function" && kind == "constant", "call it: "+name+"(...)"),
 			when(goKind(obj) == "variable", "use it through a Go function"))
 	}
 	return obj
+}
+
+// qualifiedFunction suggests the import that has a function which was called by its bare name.
+func (c *checker) qualifiedFunction(name string) string {
+	for _, qualifier := range sortedKeys(c.packages) {
+		if slices.Contains(c.goNames(c.packages[qualifier], "function"), name) {
+			return "write " + dsl.Quote(qualifier) + "." + name
+		}
+	}
+	return ""
+}
+
+// reachable reports whether Go lets the job's own package import a path. Where
+// there is no such package, the Go compiler decides.
+func (c *checker) reachable(path string) bool {
+	end := strings.LastIndex("/"+path+"/", "/internal/")
+	return c.host.Own == nil || end < 0 || end > 0 && strings.HasPrefix(c.host.Own.Path()+"/", path[:end])
 }
 
 func (c *checker) abandonIfImportFailed(ref *dsl.Ref) {

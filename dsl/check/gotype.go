@@ -172,6 +172,8 @@ func (c *checker) typeName(t types.Type) (ir.GoName, error) {
 			err = errors.New("it is generic: declare an alias for one instance of it, and use that")
 		case !c.visible(declared.Obj()):
 			err = errors.New("it is not exported: in Go, start its name with a capital letter")
+		case !c.reachable(declared.Obj().Pkg().Path()):
+			err = errors.New("its package is internal: export an alias for it, and use that")
 		default:
 			return c.goName(declared.Obj()), nil
 		}

@@ -56,38 +56,41 @@ func golden(t *testing.T, name, got string) {
 	}
 }
 
-func TestMistakes(t *testing.T) {
+func TestMistakes(t *testing.T) { goldenMistakes(t, "mistakes", shop, Options{}) }
+
+func goldenMistakes(t *testing.T, name, prelude string, options Options) {
 	var got strings.Builder
-	for _, job := range jobs(t, "mistakes") {
-		_, err := File("job.pipe", []byte(shop+job))
+	for _, job := range jobs(t, name) {
+		_, err := FileWith("job.pipe", []byte(prelude+job), options)
 		if problems := (dsl.Diagnostics{}); !errors.As(err, &problems) {
 			t.Errorf("%sgave %v, want diagnostics", job, err)
 		}
 		fmt.Fprintf(&got, "%v\n----\n", err)
 	}
-	golden(t, "mistakes", got.String())
+	golden(t, name, got.String())
 }
 
 // Whatever is done to a job, it gives diagnostics or a sound plan.
 func TestDamagedJobs(t *testing.T) {
 	token := regexp.MustCompile(`\w+|"[^"]*"|[=!<>?]+|\S|\n`)
 	var samples [][]string
-	for _, job := range slices.Concat(jobs(t, "mistakes"), jobs(t, "plans"), jobs(t, "plans")) {
+	for _, job := range slices.Concat(jobs(t, "mistakes"), jobs(t, "go_mistakes"), slices.Repeat(slices.Concat(jobs(t, "plans"), jobs(t, "go_plans")), 2)) {
 		samples = append(samples, token.FindAllString(job, -1))
 	}
+	options := inPackage(t)
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 5000 {
 		tokens, donor := slices.Clone(samples[random.IntN(len(samples))]), samples[random.IntN(len(samples))]
 		at, from := random.IntN(len(tokens)), random.IntN(len(donor))
 		graft := donor[from:min(len(donor), from+random.IntN(3))]
-		job := shop + strings.Join(slices.Replace(tokens, at, min(len(tokens), at+random.IntN(3)), graft...), " ")
+		job := shop + importTax + strings.Join(slices.Replace(tokens, at, min(len(tokens), at+random.IntN(3)), graft...), " ")
 		func() {
 			defer func() {
 				if r := recover(); r != nil {
 					t.Errorf("%s\npanics: %v", job[len(shop):], r)
 				}
 			}()
-			plan, err := File("job.pipe", []byte(job))
+			plan, err := FileWith("job.pipe", []byte(job), options)
 			if err == nil {
 				if err := ir.Verify(plan); err != nil {
 					t.Errorf("%s\n%v", job[len(shop):], err)

@@ -130,8 +130,10 @@ func (c *checker) assignTo(o operand, to ir.Type, target, note string) ir.Expr {
 		value, remedy = func() string { return dsl.Quote(o.column) }, "first write | set "+dsl.Quote(o.column)+" = "
 	}
 	switch {
+	case !to.Nullable && o.isNull():
+		c.fail(o.at, target+" cannot be null", "give a value", note)
 	case !to.Nullable && o.nullable():
-		c.fail(o.at, fmt.Sprintf("%s may be null, but %s never is", value(), target), when(!o.isNull(), remedy+value()+" ?? FALLBACK"), note)
+		c.fail(o.at, fmt.Sprintf("%s may be null, but %s never is", value(), target), remedy+value()+" ?? FALLBACK", note)
 	case !assignable(o, to):
 		c.fail(o.at, fmt.Sprintf("%s is %s, but %s is %s", value(), o.describe(), target, article(to)),
 			when(ir.CanCast(o.kind(), to.Kind), remedy+conversionOf(value(), to)))

@@ -80,6 +80,7 @@ type claim struct {
 
 // claim keeps two sinks, traps or stores from writing to one place.
 func (c *checker) claim(target ir.Expr, owner string, at dsl.Node) {
+	const replaced = "a sink's folder is replaced whole: keep other files out of it"
 	next := claim{placeOf(target), owner == "sink" && isFolder(target), owner, at}
 	if next.place == nowhere {
 		return
@@ -88,9 +89,10 @@ func (c *checker) claim(target ir.Expr, owner string, at dsl.Node) {
 		switch {
 		case other.place == next.place:
 			c.clash(other, next)
-		case other.holds(next), next.holds(other):
-			c.fail(at, fmt.Sprintf("one of this %s and the %s on line %d is inside the other's folder", owner, other.owner, posOf(other.at).Line),
-				"a folder that a sink writes is replaced whole: keep other files out of it")
+		case other.holds(next):
+			c.fail(at, fmt.Sprintf("this %s is inside the folder of the sink on line %d", owner, posOf(other.at).Line), replaced)
+		case next.holds(other):
+			c.fail(at, fmt.Sprintf("the %s on line %d is inside this sink's folder", other.owner, posOf(other.at).Line), replaced)
 		}
 	}
 	c.claims = append(c.claims, next)

@@ -65,7 +65,7 @@ func (c *checker) reducer(ref *dsl.Ref, node *ir.Reduce) (ins []types.Type, out 
 	if node.TakesPart {
 		params = params[1:]
 	}
-	if len(params) > 0 {
+	if len(params) > 0 && iterated(params[len(params)-1].Type()) == nil {
 		out = onlyParam(params[len(params)-1].Type(), 0)
 	}
 	if out == nil {

@@ -170,7 +170,7 @@ func (r *relation) spellings(places []int) (names []string, ok bool) {
 func (r *relation) renaming(places []int) string {
 	names, ok := r.spellings(places)
 	if !ok {
-		return "give the joined input a name of its own, as in join NAME as other on ..."
+		return "give the joined input a name of its own, as in join NAME as other on ... or lookup STORE as other on ..."
 	}
 	for i, name := range names[1:] {
 		names[i+1] = renamed(name)

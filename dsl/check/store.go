@@ -3,6 +3,7 @@ package check
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -70,7 +71,8 @@ func (c *checker) kv(call *dsl.Call, store *ir.Store) {
 	case remote && !slices.Contains([]string{"redis", "rediss", "valkey", "valkeys"}, scheme):
 		c.fail(call.Args[0], "a store cannot be at a "+scheme+":// URL", "write a folder, or a redis:// or rediss:// URL")
 	case constant && !remote:
-		c.claim(store.Location, "store", call.Args[0])
+		// A named map is a folder within the location.
+		c.claim(&ir.Const{Of: stringType, Text: path.Join(start, store.Map)}, "store", call.Args[0])
 	}
 	// Two names for one map would be two writers, each unaware of the other.
 	key := placeOf(store.Location) + "\x00" + cmp.Or(store.Map, store.Label)

@@ -99,7 +99,7 @@ func (c *checker) guardJoin(s *settings, join *ir.Join) {
 	if s.trapAt != nil && ir.CanFail(join.Cond) {
 		c.report(s.trapAt, "a join's trap covers its keys, but another part of this condition may fail",
 			"compute that part before the join, with | set NAME = ... with (trap: ...)",
-			"or, where it reads both sides, test it after the join, with | where ... with (trap: ...)")
+			"or, where it reads both sides, test it after an inner join, with | where ... with (trap: ...)")
 	}
 	var left, right []*ir.Expr
 	for i := range join.Keys {
