@@ -35,11 +35,11 @@ func TestGolden(t *testing.T) {
 		dir := filepath.Dir(job)
 		t.Run(filepath.Base(dir), func(t *testing.T) {
 			c := readCase(t, dir)
-			got := c.compile(t)
-			if source, ok := got["main.go"]; ok {
+			got, program := c.compile(t)
+			if _, ok := got["main.go"]; ok {
 				generated = append(generated, "./"+filepath.ToSlash(c.wantDir))
 				t.Parallel()
-				maps.Copy(got, c.run(t, source))
+				maps.Copy(got, c.run(t, program))
 			}
 			c.compare(t, got)
 		})
@@ -67,7 +67,7 @@ func readCase(t *testing.T, dir string) goldenCase {
 
 // compile gives the plan and the Go, or the compile error. The planner finds
 // data from the working folder, so this must not run in parallel.
-func (c goldenCase) compile(t *testing.T) jobtest.Files {
+func (c goldenCase) compile(t *testing.T) (jobtest.Files, toolchain.Program) {
 	home, err := os.Getwd()
 	must(t, err)
 	must(t, os.Chdir(filepath.Dir(c.wantDir)))
@@ -75,21 +75,23 @@ func (c goldenCase) compile(t *testing.T) jobtest.Files {
 
 	job, err := compile.File(jobtest.Name)
 	if err != nil {
-		return jobtest.Files{"error": err.Error() + "\n"}
+		return jobtest.Files{"error": err.Error() + "\n"}, toolchain.Program{}
 	}
 	flags, err := job.ParseFlags(c.args)
 	must(t, err)
 	must(t, job.Optimise(compile.Options{Params: flags.Params}))
 	var plan strings.Builder
 	must(t, explain.Text(&plan, job.Plan))
-	source, err := job.Program().Source()
+	program := job.Program()
+	source, err := program.Source()
 	must(t, err)
-	return jobtest.Files{"plan": plan.String(), "main.go": string(source)}
+	program.Source = func() ([]byte, error) { return source, nil }
+	return jobtest.Files{"plan": plan.String(), "main.go": string(source)}, program
 }
 
 // run gives the job's output, which must not depend on the number of workers.
-func (c goldenCase) run(t *testing.T, source string) jobtest.Files {
-	binary := jobtest.Link(t, toolchain.Program{Source: func() ([]byte, error) { return []byte(source), nil }})
+func (c goldenCase) run(t *testing.T, program toolchain.Program) jobtest.Files {
+	binary := jobtest.Link(t, program)
 	one, four := c.runWith(t, binary, "1"), c.runWith(t, binary, "4")
 	if diff := cmp.Diff(one, four); diff != "" {
 		t.Errorf("output differs (-1 worker +4 workers):\n%s", diff)

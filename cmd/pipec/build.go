@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pipec-dev/pipec/internal/compile"
 	"github.com/pipec-dev/pipec/internal/toolchain"
 )
 
@@ -24,7 +25,7 @@ func (c *buildCommand) Run() error {
 		c.Executable = c.JobFlags[i+1]
 		c.JobFlags = slices.Delete(c.JobFlags, i, i+2)
 	}
-	job, flags, err := c.plan(c.Job, c.JobFlags)
+	job, flags, err := c.plan(c.Job, c.JobFlags, true)
 	if err != nil {
 		return err
 	}
@@ -32,7 +33,7 @@ func (c *buildCommand) Run() error {
 	if err := c.checkReplaceable(path); err != nil {
 		return usageError{err}
 	}
-	cache, err := openCache()
+	cache, err := compile.OpenCache()
 	if err != nil {
 		return err
 	}

@@ -7,9 +7,17 @@ type checkCommand struct {
 }
 
 func (c *checkCommand) Run() error {
+	return forEachJob(c.Jobs, func(file string) error {
+		_, err := compile.File(file)
+		return err
+	})
+}
+
+// forEachJob reports each failure, and goes on to the next file.
+func forEachJob(files []string, do func(file string) error) error {
 	var failure error
-	for _, file := range c.Jobs {
-		if _, err := compile.File(file); err != nil {
+	for _, file := range files {
+		if err := do(file); err != nil {
 			failure = exitStatus(report(err))
 		}
 	}

@@ -13,7 +13,7 @@ type explainCommand struct {
 }
 
 func (c *explainCommand) Run() error {
-	job, _, err := c.plan(c.Job, c.JobFlags)
+	job, _, err := c.plan(c.Job, c.JobFlags, false)
 	if err != nil {
 		return err
 	}

@@ -54,9 +54,9 @@ func report(err error) int {
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		return int(status)
 	}
-	if diagnostics, ok := errors.AsType[dsl.Diagnostics](err); ok {
+	if errors.As(err, new(dsl.Diagnostics)) {
 		// Editors look for file:line:column at the start of a line.
-		fmt.Fprintln(os.Stderr, strings.TrimRight(diagnostics.Error(), "\n"))
+		fmt.Fprintln(os.Stderr, strings.TrimRight(err.Error(), "\n"))
 		return statusFailed
 	}
 	fmt.Fprintln(os.Stderr, "pipec:", err)

@@ -24,9 +24,12 @@ func (p planning) Validate() error {
 	return nil
 }
 
-// plan returns the optimised job in a file, given its job flags.
-func (p planning) plan(file string, args []string) (*compile.Job, compile.Flags, error) {
-	job, err := compile.File(file)
+// plan returns the optimised job in a file, given its job flags. If cross
+// is set, the job is for GOOS and GOARCH.
+func (p planning) plan(file string, args []string, cross bool) (*compile.Job, compile.Flags, error) {
+	// Job flags cannot be parsed until the job has been checked.
+	loading := func() func() { return announceIfSlow(file, slices.Contains(args, "--quiet")) }
+	job, err := compile.Loader{Cross: cross, Loading: loading}.File(file)
 	if err != nil {
 		return nil, compile.Flags{}, err
 	}

@@ -3,6 +3,8 @@ package main
 import (
 	"fmt"
 	"path/filepath"
+
+	"github.com/pipec-dev/pipec/internal/compile"
 )
 
 type runCommand struct {
@@ -16,11 +18,11 @@ func (c *runCommand) Run() error {
 		c.Job = c.Job[1:] // kong keeps it in a passthrough list
 	}
 	file, args := c.Job[0], c.Job[1:]
-	job, flags, err := c.plan(file, args)
+	job, flags, err := c.plan(file, args, false)
 	if err != nil {
 		return err
 	}
-	cache, err := openCache()
+	cache, err := compile.OpenCache()
 	if err != nil {
 		return err
 	}

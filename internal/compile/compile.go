@@ -4,10 +4,14 @@ package compile
 
 import (
 	"fmt"
+	"go/types"
 	"os"
+	"path/filepath"
 
+	"github.com/pipec-dev/pipec"
 	"github.com/pipec-dev/pipec/codegen"
 	"github.com/pipec-dev/pipec/dsl/check"
+	"github.com/pipec-dev/pipec/internal/gocode"
 	"github.com/pipec-dev/pipec/internal/probe"
 	"github.com/pipec-dev/pipec/internal/toolchain"
 	"github.com/pipec-dev/pipec/ir"
@@ -16,26 +20,66 @@ import (
 
 // Job is a .pipe file that has passed the checker.
 type Job struct {
-	Plan *ir.Plan
-	text []byte
+	Plan    *ir.Plan
+	text    []byte
+	project *toolchain.Project // nil unless the job imports
 }
 
 // File reads and checks a job. Mistakes in it come back as dsl.Diagnostics.
-func File(path string) (*Job, error) {
+func File(path string) (*Job, error) { return Loader{}.File(path) }
+
+// Text is File for a job that is already in memory.
+func Text(name string, text []byte) (*Job, error) { return Loader{}.text(name, text) }
+
+// Loader says how the Go packages that a job imports are loaded. They come from
+// the module that holds the job's file.
+type Loader struct {
+	// Cross reads them as for GOOS and GOARCH, and not for this machine.
+	Cross bool
+	// Loading, if set, is called first, and what it returns afterwards.
+	Loading func() (done func())
+}
+
+// File reads and checks a job.
+func (l Loader) File(path string) (*Job, error) {
 	text, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
-	return Text(path, text)
+	return l.text(path, text)
 }
 
-// Text is File for a job that is already in memory.
-func Text(name string, text []byte) (*Job, error) {
-	plan, err := check.File(name, text)
+func (l Loader) text(name string, text []byte) (*Job, error) {
+	job := &Job{text: text}
+	var code gocode.Code
+	load := func(paths []string) (_ map[string]*types.Package, err error) {
+		if l.Loading != nil {
+			defer l.Loading()()
+		}
+		cache, err := OpenCache()
+		if err != nil {
+			return nil, err
+		}
+		if job.project, err = toolchain.FindProject(filepath.Dir(name), l.Cross); err != nil {
+			return nil, err
+		}
+		err = code.LoadImports(cache, job.project, paths)
+		return code.Imports, err
+	}
+	var err error
+	if job.Plan, err = check.FileWith(name, text, check.Options{Import: load, Pure: code.Pure}); err != nil {
+		return nil, err
+	}
+	return job, nil
+}
+
+// OpenCache returns the user's build cache, with this pipec's runtime.
+func OpenCache() (*toolchain.Cache, error) {
+	dir, err := toolchain.DefaultDir()
 	if err != nil {
 		return nil, err
 	}
-	return &Job{Plan: plan, text: text}, nil
+	return toolchain.Open(dir, pipec.Runtime())
 }
 
 // Options steer the passes.
@@ -63,7 +107,8 @@ func (j *Job) Optimise(o Options) error {
 // only if it is asked for.
 func (j *Job) Program() toolchain.Program {
 	return toolchain.Program{
-		Key: []string{j.Plan.File, string(j.text), ir.Format(j.Plan)},
+		Project: j.project,
+		Key:     []string{j.Plan.File, string(j.text), ir.Format(j.Plan)},
 		Source: func() ([]byte, error) {
 			source, err := codegen.Main(j.Plan)
 			if err != nil {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -15,8 +16,11 @@ import (
 type Program struct {
 	// Key holds all that Source depends on, beyond the running executable.
 	Key []string
-	// Source returns the Go. It is not called when the cache has the executable.
+	// Source returns the Go. Without a Project, it is not called when the cache
+	// has the executable.
 	Source func() ([]byte, error)
+	// Project, if set, holds the other packages that Source imports.
+	Project *Project
 	// Race builds with the race detector, which needs cgo.
 	Race bool
 	// Checked builds with the runtime's own checks, and lets tests steer it.
@@ -42,16 +46,32 @@ func (c *Cache) Executable(p Program, building func() (done func())) (string, er
 	if err != nil {
 		return "", err
 	}
-	path := filepath.Join(entry, "job"+ExecutableSuffix(runtime.GOOS))
-	if exists(path) {
+	name := "job" + ExecutableSuffix(runtime.GOOS)
+	path := filepath.Join(entry, name)
+	if p.Project == nil && exists(path) {
 		return path, nil
 	}
 	defer building()()
 	defer lock(entry)()
-	if exists(path) {
+	if p.Project == nil && exists(path) {
 		return path, nil
 	}
-	return path, c.build(p, entry, hostTarget, func(built string) error {
+	err = c.prepare(p, entry, hostTarget, func(b goBuild, fingerprint string) error {
+		// Only the go command knows whether the user's Go has changed. Each state
+		// of it has an entry, so that no run starts what another has just built.
+		if fingerprint != "" {
+			entry := filepath.Join(c.dir, "job-"+fingerprint)
+			if err := use(entry); err != nil {
+				return err
+			}
+			if path = filepath.Join(entry, name); exists(path) {
+				return nil
+			}
+		}
+		built, err := b.run()
+		if err != nil {
+			return err
+		}
 		file, err := openToSync(built)
 		if err == nil {
 			err = publish(file, path)
@@ -62,6 +82,7 @@ func (c *Cache) Executable(p Program, building func() (done func())) (string, er
 		}
 		return nil
 	})
+	return path, err
 }
 
 // Build writes p's executable to path, whole or not at all. It always asks the
@@ -72,11 +93,18 @@ func (c *Cache) Build(p Program, path string) error {
 	if err != nil {
 		return err
 	}
-	return c.build(p, entry, nil, func(built string) error {
-		if err := install(built, path); err != nil {
-			return fmt.Errorf("cannot write %s: %w", path, err)
+	return c.prepare(p, entry, nil, func(b goBuild, _ string) error {
+		built, err := b.run()
+		if err != nil {
+			return err
 		}
-		return nil
+		// A copy, because path may be on another file system.
+		from, err := os.Open(built)
+		if err != nil {
+			return err
+		}
+		defer func() { _ = from.Close() }()
+		return Install(from, path, 0o777)
 	})
 }
 
@@ -91,31 +119,46 @@ func (c *Cache) entry(p Program, target []string) (string, error) {
 	return entry, use(entry)
 }
 
-// build compiles p and hands the executable, a temporary file, to deliver.
-func (c *Cache) build(p Program, entry string, target []string, deliver func(built string) error) error {
+// prepare hands finish a build of p that is ready to run and, if p is in a
+// project, a fingerprint of the executable that it would give.
+func (c *Cache) prepare(p Program, entry string, target []string, finish func(b goBuild, fingerprint string) error) error {
 	source, err := p.Source()
 	if err != nil {
 		return err
 	}
+	return c.withWork(func(work string) error {
+		b := goBuild{main: filepath.Join(entry, "main.go"), work: work, target: target, race: p.Race, checked: p.Checked}
+		if err := ensureFile(b.main, string(source), work); err != nil {
+			return err
+		}
+		if p.Project == nil {
+			if b.module, err = c.unpackRuntime(work); err != nil {
+				return err
+			}
+			c.trim()
+			return finish(b, "")
+		}
+		inProject, err := c.inProject(p.Project, b)
+		if err != nil {
+			return err
+		}
+		c.trim()
+		fingerprint, err := inProject.compile(source)
+		if err != nil {
+			return err
+		}
+		return finish(inProject.goBuild, fingerprint)
+	})
+}
+
+// withWork calls do with a scratch folder.
+func (c *Cache) withWork(do func(work string) error) error {
 	work, err := os.MkdirTemp(c.dir, "work-")
 	if err != nil {
 		return unusable(err)
 	}
 	defer func() { _ = os.RemoveAll(work) }()
-
-	b := goBuild{main: filepath.Join(entry, "main.go"), work: work, target: target, race: p.Race, checked: p.Checked}
-	if err := ensureFile(b.main, string(source), work); err != nil {
-		return err
-	}
-	if b.module, err = c.unpackRuntime(work); err != nil {
-		return err
-	}
-	c.trim()
-	built, err := b.run()
-	if err != nil {
-		return err
-	}
-	return deliver(built)
+	return do(work)
 }
 
 func exists(path string) bool {
@@ -123,15 +166,15 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// install copies an executable to a path that may be on another file system.
-func install(built, path string) error {
-	from, err := os.Open(built)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = from.Close() }()
+// Install gives a file new content, whole or not at all.
+func Install(from io.Reader, path string, mode fs.FileMode) (err error) {
+	defer func() {
+		if err != nil {
+			err = fmt.Errorf("cannot write %s: %w", path, err)
+		}
+	}()
 	staged := filepath.Join(filepath.Dir(path), ".pipec-"+rand.Text())
-	to, err := os.OpenFile(staged, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o777)
+	to, err := os.OpenFile(staged, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return errors.Unwrap(err) // the staged name would mean nothing to the user
 	}

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -33,51 +34,76 @@ var (
 // goBuild is one run of go build.
 type goBuild struct {
 	module        string   // the folder of the module that resolves imports
-	main          string   // the file to build, which need not be in the module
+	main          string   // the job's Go, which need not be in the module
 	work          string   // a scratch folder
 	target        []string // settings that override the user's
 	race, checked bool
+	project       *Project // nil unless the job imports
+	overlay       string
 }
 
 // run returns the path of the executable, in the scratch folder.
 func (b goBuild) run() (string, error) {
-	built := filepath.Join(b.work, "built")
-	// With -trimpath, Go's own cache serves every copy of the runtime.
-	args := []string{"build", "-trimpath", "-gcflags=all=-dwarf=false", "-ldflags=-s -w", "-o", built}
-	if b.race {
-		args = append(args, "-race")
+	built, main := filepath.Join(b.work, "built"), b.main
+	if b.project != nil {
+		main = "."
 	}
-	if b.checked {
-		args = append(args, "-tags=pipec_check")
-	}
-	output, err := b.command(append(args, b.main)...).CombinedOutput()
+	args := slices.Concat([]string{"build"}, b.flags(), []string{"-ldflags=-s -w", "-o", built, main})
+	output, err := b.command(args...).CombinedOutput()
 	if err != nil {
 		return "", b.explain(err, strings.TrimSpace(string(output)))
 	}
 	return built, nil
 }
 
-// command shuts out the user's settings for their own projects, and keeps
-// those for this machine, such as GOPROXY, GOCACHE and GOTOOLCHAIN.
-func (b goBuild) command(args ...string) *exec.Cmd {
-	cgo := "0"
+func (b goBuild) flags() []string {
+	// With -trimpath, Go's own cache serves every copy of the runtime.
+	flags := []string{"-trimpath", "-gcflags=all=-dwarf=false"}
 	if b.race {
-		cgo = "1"
+		flags = append(flags, "-race")
 	}
+	var tags []string
+	if b.checked {
+		tags = append(tags, "pipec_check")
+	}
+	if p := b.project; p != nil {
+		flags, tags = append(flags, "-overlay="+b.overlay), append(tags, p.tags)
+		if p.unsettled {
+			flags = append(flags, "-mod=mod") // the go.mod is the scratch module's
+		}
+	}
+	return append(flags, "-tags="+strings.Join(tags, ","))
+}
+
+// cgo is off unless something needs it, which keeps executables static.
+func (b goBuild) cgo() bool {
+	return b.race || b.project != nil && b.project.cgoPackage != "" && b.project.cgoAllowed
+}
+
+func (b goBuild) command(args ...string) *exec.Cmd {
 	cmd := exec.Command("go", args...)
-	cmd.Dir = b.module
-	cmd.Env = append(cmd.Environ(),
-		"CGO_ENABLED="+cgo,
+	cmd.Dir, cmd.Env = b.module, b.environment(b.cgo())
+	return cmd
+}
+
+// environment shuts out the user's settings for their own projects, and keeps
+// those for this machine, such as GOPROXY, GOCACHE and GOTOOLCHAIN.
+func (b goBuild) environment(cgo bool) []string {
+	cgoEnabled := "0"
+	if cgo {
+		cgoEnabled = "1"
+	}
+	return slices.Concat(os.Environ(), []string{
+		"PWD=" + b.module,
+		"CGO_ENABLED=" + cgoEnabled,
 		"GO111MODULE=on",
 		"GOWORK=off",
 		// An empty value would let the one from "go env -w" through.
 		"GOFLAGS=-mod=readonly -buildvcs=false",
-		"GOTMPDIR="+b.work,
+		"GOTMPDIR=" + b.work,
 		// The compiler spends about a fifth less time when it collects less often.
 		"GOGC=400",
-	)
-	cmd.Env = append(cmd.Env, b.target...)
-	return cmd
+	}, b.target)
 }
 
 // explain says whose fault a failed build is.

@@ -1,0 +1,9 @@
+package main
+
+// These lead to all that a job on files imports. So installing pipec downloads
+// what such a job needs to build offline, and in a module that has pipec as a
+// tool, go mod tidy and go mod vendor keep it even while no generated file exists.
+import (
+	_ "github.com/pipec-dev/pipec/rt/csv"
+	_ "github.com/pipec-dev/pipec/rt/job"
+)
