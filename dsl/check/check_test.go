@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pipec-dev/pipec/dsl"
 	"github.com/pipec-dev/pipec/ir"
 	"github.com/pipec-dev/pipec/rt/csv"
 )
@@ -220,8 +221,13 @@ func documentedJobs(t testing.TB) []string {
 }
 
 func TestDocumentedJobs(t *testing.T) {
+	usesGo := regexp.MustCompile(`(?m)^import |\bgo\(`)
 	for _, job := range documentedJobs(t) {
-		mustCheck(t, job)
+		if !usesGo.MatchString(job) {
+			mustCheck(t, job)
+		} else if _, problems := dsl.Parse("job.pipe", []byte(job)); problems != nil {
+			t.Error(problems)
+		}
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"go/token"
 	"go/types"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -31,6 +32,20 @@ func (g goPackages) Import(path string) (*types.Package, error) {
 	return g.standard.Import(path)
 }
 
+// add type-checks a package of one file, whose functions need no bodies.
+func (g goPackages) add(t *testing.T, path, text string) {
+	t.Helper()
+	files := token.NewFileSet()
+	file, err := parser.ParseFile(files, path, text, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	config := types.Config{Importer: g, IgnoreFuncBodies: true}
+	if g.byPath[path], err = config.Check(path, files, []*ast.File{file}, nil); err != nil {
+		t.Fatal(err)
+	}
+}
+
 var loadedPackages *goPackages
 
 // inPackage gives the options for a job that is generated into testdata/go/own.
@@ -39,15 +54,7 @@ func inPackage(t *testing.T) Options {
 	if loadedPackages == nil {
 		g := goPackages{map[string]*types.Package{}, importer.Default()}
 		for _, path := range []string{runtimePath, "example.com/tax", "example.com/own"} {
-			files := token.NewFileSet()
-			file, err := parser.ParseFile(files, filepath.Join("testdata", "go", filepath.Base(path)+".go.txt"), nil, 0)
-			if err != nil {
-				t.Fatal(err)
-			}
-			config := types.Config{Importer: g, IgnoreFuncBodies: true}
-			if g.byPath[path], err = config.Check(path, files, []*ast.File{file}, nil); err != nil {
-				t.Fatal(err)
-			}
+			g.add(t, path, read(t, filepath.Join("testdata", "go", filepath.Base(path)+".go.txt")))
 		}
 		g.byPath["example.com/tool"] = types.NewPackage("example.com/tool", "main")
 		for _, path := range []string{"example.com/internal/ours", "example.com/tax/internal/theirs"} {
@@ -90,6 +97,17 @@ func TestImportsAreLoadedOnce(t *testing.T) {
 	if len(asked) != 1 || !slices.Equal(asked[0], want) || !slices.Equal(plan.Imports, want) {
 		t.Errorf("loaded %v and the plan imports %v, want %v once", asked, plan.Imports, want)
 	}
+}
+
+func TestDocumentedPackage(t *testing.T) {
+	page := read(t, "../../docs/language.md")
+	blocks := regexp.MustCompile("(?s)```go\n(package tax.*?)```\\s*```pipe\n(.*?)```").FindStringSubmatch(page)
+	if blocks == nil {
+		t.Fatal("the page has no package tax with a job after it")
+	}
+	options := inPackage(t)
+	loadedPackages.add(t, "example.com/shop/tax", blocks[1])
+	mustCheckWith(t, blocks[2], options)
 }
 
 func TestSnakeCase(t *testing.T) {
