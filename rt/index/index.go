@@ -91,6 +91,12 @@ func (x Index) Visible() []Key {
 	return x.Keys
 }
 
+// Encode returns the text of the index's file.
+func (x Index) Encode() ([]byte, error) {
+	text, err := json.MarshalIndent(x, "", "  ")
+	return append(text, '\n'), err
+}
+
 // Read reads a folder's index. If there is none, the error is fs.ErrNotExist.
 func Read(dir string) (Index, error) {
 	path := filepath.Join(dir, FileName)

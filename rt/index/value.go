@@ -29,6 +29,13 @@ func (t Type) Digits() (precision, scale int) {
 	return precision, scale
 }
 
+// Wide reports whether the type is a decimal that is held in 128 bits.
+func (t Type) Wide() bool {
+	const narrowPrecision = 18
+	precision, _ := t.Digits()
+	return precision > narrowPrecision
+}
+
 // Value is a value of a key.
 type Value struct {
 	// Text is the value as the language writes it, whatever the options of the parts.

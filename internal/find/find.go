@@ -1,0 +1,135 @@
+// Package find looks keys up in a sorted folder, through its index.
+package find
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/pipec-dev/pipec/rt/csv"
+	"github.com/pipec-dev/pipec/rt/index"
+)
+
+// search is one lookup.
+type search struct {
+	dir    string
+	index  index.Index
+	order  order // as many keys as are wanted
+	wanted []field
+	// header is what each part starts with, in its encoding.
+	header []byte
+	out    *bufio.Writer
+	found  int64
+}
+
+// Rows prints the header and the rows whose keys start with the given values,
+// as the parts spell them but in UTF-8.
+func Rows(w io.Writer, dir string, key []string) (found int64, err error) {
+	s := &search{dir: dir, out: bufio.NewWriter(w)}
+	if err := s.open(key); err != nil {
+		return 0, err
+	}
+	if err := s.printHeader(); err != nil {
+		return 0, err
+	}
+	for _, part := range s.index.Parts {
+		within, err := s.narrow(part)
+		if err == nil && within.start < within.end {
+			err = s.read(part, within)
+		}
+		if err != nil {
+			return s.found, err
+		}
+	}
+	return s.found, s.out.Flush()
+}
+
+func (s *search) open(key []string) (err error) {
+	if s.index, err = index.Read(s.dir); errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf(`%s has no %s: find reads a folder that a job wrote with output and a path that ends in "/"`, s.dir, index.FileName)
+	} else if err != nil {
+		return err
+	}
+	keys, visible := s.index.Keys, s.index.Visible()
+	switch {
+	case !s.index.Sorted():
+		return fmt.Errorf("%s is not sorted (its output method is %s), so its index cannot locate a key; write it with output sorted",
+			s.dir, cmp.Or(s.index.Method, "none"))
+	case len(key) == 0 || len(key) > len(keys):
+		var names []string
+		for _, key := range keys {
+			names = append(names, key.Name)
+		}
+		return fmt.Errorf("%s is sorted by %s: give a value for each key, or for the first few, not %d", s.dir, strings.Join(names, ", "), len(key))
+	case len(key) > len(visible):
+		return fmt.Errorf("%s is sorted by %s, but no column of its parts holds that key in every row", s.dir, keys[len(visible)].Name)
+	}
+	s.order = visible[:len(key)]
+	if s.wanted, err = s.order.parseArguments(key); err != nil {
+		return err
+	}
+	return s.index.Check(s.dir)
+}
+
+// options are those of the parts, with nothing left for a reader to guess.
+func (s *search) options() csv.Options {
+	options := csv.OptionsOf(s.index.CSV)
+	options.Separator = cmp.Or(options.Separator, ",")
+	return options
+}
+
+func (s *search) printHeader() error {
+	format, err := csv.NewFormat(s.options())
+	if err != nil {
+		return s.damaged(err)
+	}
+	var names []string
+	for _, column := range s.index.Columns {
+		names = append(names, column.Name)
+	}
+	header := format.Header(names)
+	if s.header, err = format.Encode(nil, header); err != nil {
+		return s.damaged(err)
+	}
+	_, err = s.out.WriteString(strings.TrimPrefix(string(header), "\ufeff"))
+	return err
+}
+
+func (s *search) damaged(err error) error {
+	return fmt.Errorf("the index of %s is damaged: %w", s.dir, err)
+}
+
+// section is whole rows of a part.
+type section struct {
+	start, end int64
+	first      []field // the key of the row at start
+}
+
+// narrow returns the least section of a part that must hold all the wanted rows in it.
+func (s *search) narrow(part index.Part) (section, error) {
+	if part.Rows == 0 {
+		return section{}, nil
+	}
+	within := section{end: part.Bytes}
+	marks := slices.Concat([]index.Mark{{Offset: int64(len(s.header)), Key: part.First}}, part.Marks, []index.Mark{{Offset: part.Bytes, Key: part.Last}})
+	for i, mark := range marks {
+		key, err := s.order.parse(mark.Key)
+		if err != nil {
+			return section{}, s.damaged(err)
+		}
+		sign := s.order.compare(key, s.wanted)
+		if i == 0 || sign < 0 {
+			within.start, within.first = mark.Offset, key
+		}
+		if sign > 0 {
+			within.end = mark.Offset
+			break
+		}
+	}
+	return within, nil
+}

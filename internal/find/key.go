@@ -1,0 +1,125 @@
+package find
+
+import (
+	"cmp"
+	"encoding/base64"
+	"fmt"
+	"strings"
+
+	"github.com/pipec-dev/pipec/rt/csv"
+	"github.com/pipec-dev/pipec/rt/index"
+	"github.com/pipec-dev/pipec/rt/row"
+	"github.com/pipec-dev/pipec/rt/value"
+)
+
+// field is one value of a key.
+type field struct {
+	null bool
+	// order compares as values of its type do, ascending.
+	order string
+}
+
+// order is the leading keys of a folder.
+type order []index.Key
+
+// compare orders two keys as the folder does.
+func (o order) compare(a, b []field) int {
+	for i, key := range o {
+		sign := strings.Compare(a[i].order, b[i].order)
+		switch {
+		case a[i].null != b[i].null:
+			sign = cmp.Compare(row.Bit(a[i].null != key.NullsFirst, 0), row.Bit(b[i].null != key.NullsFirst, 0))
+		case key.Descending:
+			sign = -sign
+		}
+		if sign != 0 {
+			return sign
+		}
+	}
+	return 0
+}
+
+// parseArguments reads a key from the command line. As in CSV, nothing is null
+// where null is allowed, and "" is then the empty string.
+func (o order) parseArguments(texts []string) ([]field, error) {
+	values := make([]index.Value, len(texts))
+	for i, text := range texts {
+		if nullable := o[i].Type.Nullable(); !nullable || text != `""` {
+			values[i] = index.Value{Text: text, Null: nullable && text == ""}
+		}
+	}
+	return o.parse(values)
+}
+
+func (o order) parse(values []index.Value) ([]field, error) {
+	fields := make([]field, len(o))
+	for i, key := range o {
+		ok := true
+		if fields[i].null = values[i].Null; !values[i].Null {
+			fields[i].order, ok = parseText(key.Type, values[i].Text)
+		}
+		if !ok {
+			return nil, fmt.Errorf("the key %s has type %s, and %q is not of that type", key.Column, key.Type.NotNull(), values[i].Text)
+		}
+	}
+	return fields, nil
+}
+
+// parseText reads a value as the language writes it.
+func parseText(t index.Type, text string) (order string, ok bool) {
+	switch t.Kind() {
+	case "int":
+		return orderInt(value.ParseInt(text))
+	case "date":
+		return orderInt(value.ParseDate(text))
+	case "timestamp":
+		return orderInt(value.ParseTimestamp(text))
+	case "float":
+		return orderFloat(value.ParseFloat(text))
+	case "bool":
+		return orderBool(value.ParseBool(text))
+	case "decimal":
+		precision, scale := t.Digits()
+		return orderWide(value.ParseDecimal(text, precision, scale))
+	case "bytes":
+		decoded, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(text, "="))
+		return string(decoded), err == nil
+	default:
+		return text, true
+	}
+}
+
+// fieldParser returns the function that reads a type's values from a part.
+func fieldParser(t index.Type) func(*csv.Batch, csv.Field) (order string, ok bool) {
+	switch t.Kind() {
+	case "int":
+		return func(b *csv.Batch, f csv.Field) (string, bool) { return orderInt(b.Int(f)) }
+	case "date":
+		return func(b *csv.Batch, f csv.Field) (string, bool) { return orderInt(b.Date(f)) }
+	case "timestamp":
+		return func(b *csv.Batch, f csv.Field) (string, bool) { return orderInt(b.Timestamp(f)) }
+	case "float":
+		return func(b *csv.Batch, f csv.Field) (string, bool) { return orderFloat(b.Float(f)) }
+	case "bool":
+		return func(b *csv.Batch, f csv.Field) (string, bool) { return orderBool(b.Bool(f)) }
+	case "decimal":
+		precision, scale := t.Digits()
+		return func(b *csv.Batch, f csv.Field) (string, bool) { return orderWide(b.Wide(f, precision, scale)) }
+	case "bytes":
+		return (*csv.Batch).Bytes
+	default:
+		return (*csv.Batch).String
+	}
+}
+
+func orderInt(v int64, ok bool) (string, bool) { return string(row.OrderInt(nil, v)), ok }
+
+func orderBool(v, ok bool) (string, bool) { return string(row.OrderBool(nil, v)), ok }
+
+func orderFloat(v float64, ok bool) (string, bool) {
+	return string(row.OrderFloat(nil, value.FloatKey(v))), ok
+}
+
+func orderWide(v value.Int128, ok bool) (string, bool) {
+	return string(row.OrderWord(row.OrderInt(nil, v.Hi), v.Lo)), ok
+}
