@@ -77,6 +77,38 @@ func TestFormatHoldsDecisionsButNoEstimates(t *testing.T) {
 	}
 }
 
+func TestFormatHoldsWhatTheTextDoesNotShow(t *testing.T) {
+	const pipeline = "a | checkpoint | where k > 1 | group by k { t = count() }"
+	callWith := func(param ir.GoType) func(*ir.Plan) {
+		return func(plan *ir.Plan) {
+			call := last[*ir.Filter](plan).Cond.(*ir.Call)
+			call.Op, call.Func = ir.GoCall, &ir.GoFunc{Params: []ir.GoType{param}}
+		}
+	}
+	seen := map[string]string{}
+	for name, change := range map[string]func(*ir.Plan){
+		"nothing":   func(*ir.Plan) {},
+		"inserted":  func(plan *ir.Plan) { last[*ir.Checkpoint](plan).Inserted = true },
+		"clustered": func(plan *ir.Plan) { last[*ir.Group](plan).Clustered = true },
+		"header":    func(plan *ir.Plan) { last[*ir.Scan](plan).Source.Fields[0].Header = "tag" },
+		"order": func(plan *ir.Plan) {
+			scan := last[*ir.Scan](plan)
+			scan.Source.Connector.(*ir.CSV).Order = []ir.SortKey{{Value: &ir.Ref{Column: scan.Columns()[0]}}}
+		},
+		"an int":    callWith(ir.GoType{Base: "int"}),
+		"an int32":  callWith(ir.GoType{Base: "int32"}),
+		"a pointer": callWith(ir.GoType{Base: "int", Null: ir.NullPointer}),
+		"a named":   callWith(ir.GoType{Base: "int", Named: &ir.GoName{Name: "ID"}}),
+	} {
+		plan, _ := planOf(t, pipeline)
+		change(plan)
+		if other, same := seen[ir.Format(plan)]; same {
+			t.Errorf("%s and %s give the same text", name, other)
+		}
+		seen[ir.Format(plan)] = name
+	}
+}
+
 func TestSizes(t *testing.T) {
 	got := strings.Join([]string{
 		ir.FormatRows(0.4), ir.FormatRows(999), ir.FormatRows(1520), ir.FormatRows(999_900), ir.FormatBytes(80), ir.FormatBytes(3 << 19),

@@ -196,11 +196,7 @@ func (e *estimator) deduplicate(in profile, keys []ir.Expr) profile {
 }
 
 func (e *estimator) group(in profile, n *ir.Group) profile {
-	var keys []ir.Expr
-	for _, key := range n.Keys {
-		keys = append(keys, key.Value)
-	}
-	out := e.deduplicate(in, keys)
+	out := e.deduplicate(in, groupKeys(n))
 	out.columns = e.assign(in, n.Keys)
 	for id, column := range out.columns {
 		out.columns[id] = column.changed(func(v *valueProfile) { v.table = max(v.distinct, out.rows) })

@@ -1,9 +1,14 @@
 package passes_test
 
 import (
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"go/types"
 	"math/big"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/pipec-dev/pipec/dsl/check"
@@ -15,6 +20,7 @@ const sources = `
 source a = csv("a.csv") { k int, x int, n int?, f float }
 source b = csv("b.csv") { j int, y int, m int? }
 source c = csv("c.csv") { i int, z int }
+store s = kv("s") { id int key, v int }
 `
 
 type fataler interface {
@@ -22,9 +28,26 @@ type fataler interface {
 	Fatalf(format string, args ...any)
 }
 
+// ownPackage is the package into which the jobs are generated.
+var ownPackage = sync.OnceValues(func() (*types.Package, error) {
+	files := token.NewFileSet()
+	file, err := parser.ParseFile(files, "own.go", `package own
+		func Pure(n int64) int64 { return n }
+		func Impure(n int64) int64 { return n }`, 0)
+	if err != nil {
+		return nil, err
+	}
+	return new(types.Config).Check("own", files, []*ast.File{file}, nil)
+})
+
 func checked(t fataler, text string) *ir.Plan {
 	t.Helper()
-	plan, err := check.File("job.pipe", []byte(text))
+	own, err := ownPackage()
+	if err != nil {
+		t.Fatalf("%v", err)
+	}
+	pure := func(f *types.Func) bool { return f.Name() == "Pure" }
+	plan, err := check.FileWith("job.pipe", []byte(text), check.Options{Own: own, Pure: pure})
 	if err != nil {
 		t.Fatalf("%s\n%v", text, err)
 	}
@@ -65,22 +88,28 @@ func outline(n ir.Node) string {
 		return inputs[0] + " | set " + strings.Join(computed, ", ")
 	case *ir.Join, *ir.Merge:
 		return "[" + strings.Join(inputs, "; ") + "] " + ir.Describe(n)
-	default:
-		return inputs[0] + " | " + ir.Describe(n)
+	case *ir.Group:
+		if n.Clustered {
+			return inputs[0] + " | clustered " + ir.Describe(n)
+		}
 	}
+	return inputs[0] + " | " + ir.Describe(n)
 }
 
 // rewrite is a pipeline over the sources, and the outline that it should get.
 // With no want, that is the pipeline's own text.
 type rewrite struct{ name, pipeline, want string }
 
-func testRewrites(t *testing.T, cases []rewrite) {
+func testRewrites(t *testing.T, cases []rewrite) { testRewritesBeside(t, nil, cases) }
+
+func testRewritesBeside(t *testing.T, data passes.Data, cases []rewrite) {
 	for _, c := range cases {
 		t.Run(c.name, func(t *testing.T) {
 			if c.want == "" {
 				c.want = c.pipeline
 			}
-			if got := outline(planOf(t, c.pipeline).Roots[0]); got != c.want {
+			plan := optimised(t, sources+c.pipeline+` | write csv("out.csv")`, passes.Options{Data: data})
+			if got := outline(plan.Roots[0]); got != c.want {
 				t.Errorf("%s\n got: %s\nwant: %s", c.pipeline, got, c.want)
 			}
 		})
@@ -115,6 +144,17 @@ func names(n ir.Node) string {
 type table struct {
 	rows    int
 	columns map[string]func(row int) int
+}
+
+// indexed is data in which each source is sorted by its first two fields.
+type indexed struct{ tables }
+
+func (indexed) Sample(source *ir.Source) *passes.Sample {
+	sample := &passes.Sample{}
+	for _, field := range source.Fields[:2] {
+		sample.Order = append(sample.Order, ir.SortKey{Value: &ir.Ref{Column: field.Column}})
+	}
+	return sample
 }
 
 // tables is data by source name.

@@ -21,6 +21,7 @@ type interpreter struct {
 	failed   bool // a row error was raised
 	violated bool // an assertion did not hold
 	results  map[ir.Node][]row
+	effects  []string // the rows that were trapped or put
 }
 
 func (in *interpreter) value(e ir.Expr, r row) *ir.Const {
@@ -88,13 +89,21 @@ func (in *interpreter) run(n ir.Node) (out []row) {
 			out = append(out, r)
 		}
 	case *ir.Filter:
-		out = slices.DeleteFunc(in.rows(n.Input), func(r row) bool { return !in.holds(n.Cond, r) })
+		out = slices.DeleteFunc(in.rows(n.Input), func(r row) bool { return in.traps(n, r) || !in.holds(n.Cond, r) })
+	case *ir.Checkpoint:
+		out = in.rows(n.Input)
+	case *ir.Exchange:
+		out = in.exchange(n)
+	case *ir.StoreAccess:
+		out = in.access(n)
 	case *ir.Assert:
 		out = in.rows(n.Input)
 		in.violated = in.violated || slices.ContainsFunc(out, func(r row) bool { return !in.holds(n.Cond, r) })
 	case *ir.Project:
 		for _, r := range in.rows(n.Input) {
-			out = append(out, in.assign(n.Assignments, r))
+			assigned := in.assign(n.Assignments, r)
+			assigned[arrival] = r[arrival]
+			out = append(out, assigned)
 		}
 	case *ir.Merge:
 		for _, input := range n.From {
@@ -112,7 +121,7 @@ func (in *interpreter) run(n ir.Node) (out []row) {
 	case *ir.Group:
 		out = in.unordered(in.group(n))
 	case *ir.Sort:
-		out = in.sort(n)
+		out = in.sort(in.rows(n.Input), n.Keys, n.Limit)
 	case *ir.Join:
 		if out = in.join(n); !n.KeepOrder {
 			out = in.unordered(out)
@@ -141,9 +150,13 @@ func (in *interpreter) group(n *ir.Group) (out []row) {
 	for _, key := range n.Keys {
 		keys = append(keys, key.Value)
 	}
-	groups := map[string]row{}
+	groups, last := map[string]row{}, ""
 	find := func(r row) row {
 		key := in.text(keys, r)
+		if n.Clustered && groups[key] != nil && key != last && !in.failed {
+			panic("the rows of a clustered group are apart")
+		}
+		last = key
 		if groups[key] == nil {
 			groups[key] = in.assign(n.Keys, r)
 			for _, a := range n.Aggregates {
@@ -167,7 +180,7 @@ func (in *interpreter) group(n *ir.Group) (out []row) {
 	return out
 }
 
-func (in *interpreter) sort(n *ir.Sort) []row {
+func (in *interpreter) sort(rows []row, keys []ir.SortKey, limit int64) []row {
 	rank := func(key ir.SortKey, r row) int64 {
 		switch v := in.value(key.Value, r); {
 		case v.Null && key.NullsFirst:
@@ -180,15 +193,14 @@ func (in *interpreter) sort(n *ir.Sort) []row {
 			return v.Int.Int64()
 		}
 	}
-	rows := in.rows(n.Input)
 	slices.SortStableFunc(rows, func(a, b row) (order int) {
-		for _, key := range n.Keys {
+		for _, key := range keys {
 			order = cmp.Or(order, cmp.Compare(rank(key, a), rank(key, b)))
 		}
 		return order
 	})
-	if n.Limit != ir.NoLimit {
-		rows = rows[:min(len(rows), int(n.Limit))]
+	if limit != ir.NoLimit {
+		rows = rows[:min(len(rows), int(limit))]
 	}
 	return rows
 }
@@ -250,15 +262,16 @@ func (in *interpreter) sinks(plan *ir.Plan) (written [][]string) {
 			in.rows(root)
 			continue
 		}
-		var output []ir.Expr
-		for _, column := range write.Output {
-			output = append(output, &ir.Ref{Column: column})
+		rows := in.rows(write.Input)
+		if !in.scramble && ir.Exchanged(write.Input) != nil {
+			slices.SortFunc(rows, func(a, b row) int { return a[arrival].Int.Cmp(b[arrival].Int) })
 		}
 		var lines []string
-		for _, r := range in.rows(write.Input) {
-			lines = append(lines, in.text(output, r))
+		for _, r := range rows {
+			lines = append(lines, in.text(refs(write.Output), r))
 		}
 		written = append(written, lines)
 	}
-	return written
+	slices.Sort(in.effects)
+	return append(written, in.effects)
 }

@@ -64,7 +64,7 @@ func observes(n ir.Node, input int, above observation) observation {
 			above.order = n
 		}
 	}
-	if trapped(n) {
+	if trapped(n) && ir.Exchanged(n) == nil {
 		above.order = n
 	}
 	return above

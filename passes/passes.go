@@ -19,6 +19,9 @@ import (
 type Options struct {
 	// Data is the input to plan for. With none, nothing is read.
 	Data Data
+	// Standalone says that the job will also run with other params, and so must
+	// not rely on the order of an input whose path depends on them.
+	Standalone bool
 	// Disable names optional passes to skip.
 	Disable []string
 	// After, if set, is called after each pass that runs.
@@ -32,20 +35,26 @@ type pass struct {
 }
 
 var (
-	simplifyPass    = pass{name: "simplify", run: simplify}
-	pushdownPass    = pass{name: "pushdown", run: pushFilters}
-	tightenPass     = pass{name: "tighten", run: tightenTypes}
-	joinOrderPass   = pass{name: "join-order", run: orderJoins}
-	topKPass        = pass{name: "top-k", run: fuseLimits}
-	sortedInputPass = pass{name: "sorted-input", run: dropRepeatedSorts}
-	strategyPass    = pass{name: "strategy", run: chooseMergeJoins}
-	unusedSortPass  = pass{name: "unused-sort", run: dropUnobservedSorts}
-	prunePass       = pass{name: "prune", run: pruneColumns}
-	positionsPass   = pass{name: "positions", run: keepPositions, required: true}
-	buildSidePass   = pass{name: "build-side", run: chooseBuildSides}
-	defaultsPass    = pass{name: "join-defaults", run: defaultJoins, required: true}
-	estimatesPass   = pass{name: "estimates", run: recordEstimates}
-	splitsPass      = pass{name: "splits", run: planSplits}
+	simplifyPass     = pass{name: "simplify", run: simplify}
+	pushdownPass     = pass{name: "pushdown", run: pushFilters}
+	tightenPass      = pass{name: "tighten", run: tightenTypes}
+	joinOrderPass    = pass{name: "join-order", run: orderJoins}
+	topKPass         = pass{name: "top-k", run: fuseLimits}
+	sortedInputPass  = pass{name: "sorted-input", run: dropRepeatedSorts}
+	indexesPass      = pass{name: "indexes", run: useIndexes}
+	sortedOutputPass = pass{name: "sorted-output", run: reuseOutputs}
+	clusterPass      = pass{name: "cluster", run: clusterGroups}
+	unusedOutputPass = pass{name: "unused-output", run: dropUnobservedExchanges}
+	joinKeysPass     = pass{name: "join-keys", run: computeJoinKeys}
+	checkpointsPass  = pass{name: "checkpoints", run: insertCheckpoints}
+	strategyPass     = pass{name: "strategy", run: chooseMergeJoins}
+	unusedSortPass   = pass{name: "unused-sort", run: dropUnobservedSorts}
+	prunePass        = pass{name: "prune", run: pruneColumns}
+	positionsPass    = pass{name: "positions", run: keepPositions, required: true}
+	buildSidePass    = pass{name: "build-side", run: chooseBuildSides}
+	defaultsPass     = pass{name: "join-defaults", run: defaultJoins, required: true}
+	estimatesPass    = pass{name: "estimates", run: recordEstimates}
+	splitsPass       = pass{name: "splits", run: planSplits}
 )
 
 // schedule is the order of the passes. Those that tidy up after others appear
@@ -56,16 +65,22 @@ var schedule = []pass{
 	tightenPass,
 	joinOrderPass,
 	topKPass,
+	indexesPass,
 	sortedInputPass,
+	sortedOutputPass,
 	strategyPass,
+	clusterPass,
 	prunePass,
+	unusedOutputPass,
 	unusedSortPass,
 	positionsPass,
 	topKPass,
+	joinKeysPass,
 	prunePass,
 	simplifyPass,
 	buildSidePass,
 	defaultsPass,
+	checkpointsPass,
 	estimatesPass,
 	splitsPass,
 }
@@ -88,6 +103,17 @@ var constraints = []struct{ before, after pass }{
 	{prunePass, buildSidePass},        // a side weighs what is stored of it
 	{strategyPass, buildSidePass},     // a merge join builds nothing
 	{buildSidePass, defaultsPass},
+	{indexesPass, sortedInputPass}, // it finds the orders that this and the next three use
+	{indexesPass, sortedOutputPass},
+	{indexesPass, strategyPass},
+	{indexesPass, clusterPass},
+	{sortedOutputPass, unusedOutputPass}, // these three need the outputs that it would drop
+	{strategyPass, unusedOutputPass},
+	{clusterPass, unusedOutputPass},
+	{unusedOutputPass, unusedSortPass}, // an output observes the sort under it
+	{unusedOutputPass, positionsPass},  // a dropped output displaces no rows
+	{joinKeysPass, prunePass},          // it frees columns
+	{defaultsPass, checkpointsPass},    // which side is built decides what streams
 }
 
 // The constraints are checked as the package loads, so that no edit to the
@@ -123,6 +149,9 @@ func Run(plan *ir.Plan, o Options) error {
 	data := o.Data
 	if data == nil {
 		data = noData{}
+	}
+	if o.Standalone {
+		data = anyParams{data}
 	}
 	if err := ir.Verify(plan); err != nil {
 		return fmt.Errorf("a bug in pipec: the checked plan is invalid: %w", err)

@@ -20,6 +20,8 @@ type relation struct {
 	columns []string
 	ordered bool // its rows have one right order
 	joins   int
+	// exchanged frees a sink from that order, unless arranged holds it to an output's.
+	exchanged, arranged bool
 }
 
 type jobWriter struct {
@@ -100,7 +102,11 @@ func (w *jobWriter) pipeline(stages int) relation {
 }
 
 func (w *jobWriter) stage(r relation, depth int) relation {
-	switch choice := w.IntN(14); {
+	choice := w.IntN(19)
+	r.arranged = r.arranged && (choice < 3 || choice == 7 || choice == 12)
+	switch {
+	case choice > 13:
+		return w.physical(r)
 	case choice < 3:
 		r.text += " | where " + w.cond(r.columns)
 	case choice < 7 && r.joins < 4:
@@ -119,7 +125,7 @@ func (w *jobWriter) stage(r relation, depth int) relation {
 		r.columns, r.ordered = columns, false
 	case choice == 9:
 		r.text += " | sort by " + w.pick(r.columns...) + w.pick("", " desc", " nulls first")
-		if !r.ordered {
+		if r.exchanged = false; !r.ordered {
 			r.text, r.ordered = r.text+", "+strings.Join(r.columns, ", "), true
 		}
 	case choice == 10 && r.ordered:
@@ -136,6 +142,35 @@ func (w *jobWriter) stage(r relation, depth int) relation {
 		fmt.Fprintf(&w.declarations, "pipe %s = %s\n", name, r.text)
 		r.text = name
 		w.named = append(w.named, r)
+	}
+	return r
+}
+
+// physical adds an exchange, a checkpoint, a trap or a use of a store.
+func (w *jobWriter) physical(r relation) relation {
+	key := w.pick(r.columns[0], w.pick(r.columns...))
+	switch choice := w.IntN(8); {
+	case choice < 3:
+		r.text += " | output " + w.pick("sorted", "sorted", "grouped") + " by " + key + w.pick("", "", "", ` with (name: "o")`)
+		r.exchanged, r.arranged = true, r.ordered
+		if w.IntN(4) == 0 && r.ordered {
+			r.text, r.exchanged = r.text+" | sort by "+key, false
+		}
+	case choice == 3:
+		r.text, r.exchanged = r.text+" | rebalance"+w.pick("", " by "+key), true
+	case choice == 4:
+		r.text += " | checkpoint"
+	case choice == 5:
+		r.text += " | where " + w.cond(r.columns) + ` with (trap: "bad.jsonl")`
+	default:
+		store, id, value := w.name("kv"), w.name("c"), w.name("c")
+		fmt.Fprintf(&w.declarations, "store %s = kv() { %s int key, %s int? }\n", store, id, value)
+		if r.ordered {
+			r.text += fmt.Sprintf(" | put_if_absent %s { %s = %s ?? 0, %s = %s }", store, id, key, value, w.pick(r.columns...))
+		} else {
+			r.text += " | lookup " + store + " on " + key
+		}
+		r.columns = append(slices.Clone(r.columns), id, value)
 	}
 	return r
 }
@@ -181,7 +216,7 @@ func TestRandomJobsKeepTheirResults(t *testing.T) {
 			in := interpreter{scramble: true}
 			got := in.sinks(plan)
 			for i, sink := range sinks {
-				if !sink.ordered {
+				if !sink.ordered || sink.exchanged && !sink.arranged {
 					slices.Sort(got[i])
 					slices.Sort(want[i])
 				}

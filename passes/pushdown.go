@@ -27,7 +27,7 @@ func (c conjunct) canFail() bool { return !c.implied() && risky(c.cond) }
 
 func conjunctsOf(cond ir.Expr, from ir.Node) []conjunct {
 	var terms []conjunct
-	for _, term := range ir.Conjuncts(cond) {
+	for _, term := range factored(cond) {
 		terms = append(terms, conjunct{cond: term, from: from})
 	}
 	return terms

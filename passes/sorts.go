@@ -8,7 +8,7 @@ import "github.com/pipec-dev/pipec/ir"
 func dropRepeatedSorts(plan *ir.Plan, _ Data) {
 	transform(plan, func(n ir.Node, _ readers) ir.Node {
 		sort, ok := n.(*ir.Sort)
-		if !ok || !repeatsOrder(sort) {
+		if !ok || !inOrderAlready(sort) {
 			return n
 		}
 		kept := sort.Input
@@ -21,7 +21,7 @@ func dropRepeatedSorts(plan *ir.Plan, _ Data) {
 	})
 }
 
-func repeatsOrder(sort *ir.Sort) bool {
+func inOrderAlready(sort *ir.Sort) bool {
 	return len(sort.Keys) > 0 && ir.BeginsWith(ir.Order(sort.Input), sort.Keys) && (sort.Limit != ir.NoLimit || !marked(sort))
 }
 

@@ -1,9 +1,9 @@
 package passes
 
-import "github.com/pipec-dev/pipec/ir"
-
-// pieceSize is the bytes that a worker takes from a CSV file at a time.
-const pieceSize = 256 << 10
+import (
+	"github.com/pipec-dev/pipec/ir"
+	"github.com/pipec-dev/pipec/rt/csv"
+)
 
 // planSplits says how each file source is shared among the workers. The cuts
 // are not part of the plan, because a binary outlives its data.
@@ -13,13 +13,13 @@ func planSplits(plan *ir.Plan, data Data) {
 		if !ok || fileOf(scan.Source) == nil {
 			continue
 		}
-		piece, sample := ir.FormatBytes(pieceSize), data.Sample(scan.Source)
+		piece, sample := ir.FormatBytes(csv.PieceSize), data.Sample(scan.Source)
 		if sample == nil {
 			note(scan, "size unknown: a file is cut into ranges of %s when the job runs, and a stream as it arrives", piece)
 			continue
 		}
 		size := ir.FormatBytes(float64(sample.Bytes))
-		if scan.Splits = int(max(1, (sample.Bytes+pieceSize-1)/pieceSize)); scan.Splits == 1 {
+		if scan.Splits = int(max(1, (sample.Bytes+csv.PieceSize-1)/csv.PieceSize)); scan.Splits == 1 {
 			note(scan, "%s, small enough to read in one piece", size)
 		} else {
 			note(scan, "%s in %d byte ranges of %s, each settled at a record boundary as the job runs", size, scan.Splits, piece)

@@ -12,15 +12,15 @@ import (
 func chooseMergeJoins(plan *ir.Plan, _ Data) {
 	observed := observers(plan)
 	for _, n := range plan.Nodes() {
-		join, ok := n.(*ir.Join)
-		if !ok || join.Strategy != "" || join.Build != "" || join.Kind.Filters() && observed[n].order != nil {
-			continue
-		}
-		if orderedByKeys(join) {
+		if join, ok := n.(*ir.Join); ok && mergeable(join, observed[n]) {
 			join.Strategy = ir.MergeStrategy
 			note(join, "merge join: both inputs are sorted by its keys")
 		}
 	}
+}
+
+func mergeable(n *ir.Join, above observation) bool {
+	return n.Strategy == "" && n.Build == "" && (!n.Kind.Filters() || above.order == nil) && orderedByKeys(n)
 }
 
 // orderedByKeys reports whether the inputs' orders begin with all the keys, in

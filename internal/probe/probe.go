@@ -41,7 +41,11 @@ func (f *files) read(source *ir.Source) *passes.Sample {
 	if err != nil || path.Null || isStdin(path.Text) {
 		return nil
 	}
-	return sampleCSV(path.Text, connector.Options, source.Fields)
+	sample := sampleCSV(path.Text, connector.Options, source.Fields)
+	if sample != nil {
+		sample.Order = indexedOrder(path.Text, connector.Options, source.Fields)
+	}
+	return sample
 }
 
 // isStdin recognises names such as /dev/stdin, which on some systems share

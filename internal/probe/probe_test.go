@@ -108,3 +108,24 @@ func TestStandardInputIsLeftAloneUnderAnyName(t *testing.T) {
 		t.Errorf("sampled %+v", sample)
 	}
 }
+
+func TestIndexedOrder(t *testing.T) {
+	const keys = `"keys": [{"column": "k", "type": "int", "descending": true}, {"column": "s", "type": "string?"}]`
+	for _, c := range []struct{ method, options, fields, want string }{
+		{"sorted", "", `s string?, id int from "k"`, "id desc, s"},
+		{"sorted", "", "k int, s string", "k desc"},
+		{"sorted", "", "k string, s string?", ""},
+		{"sorted", "", "s string?", ""},
+		{"sorted", `, null: "a"`, "k int, s string?", ""},
+		{"grouped", "", "k int, s string?", ""},
+	} {
+		dir := filepath.Dir(file(t, "k,s\n1,a\n"))
+		text := fmt.Sprintf(`{"version": 1, "method": %q, %s}`, c.method, keys)
+		if err := os.WriteFile(filepath.Join(dir, "_index.json"), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if sample, _ := sampleOf(t, dir, c.options, c.fields); ir.FormatOrder(sample.Order) != c.want {
+			t.Errorf("%+v: the order is %s", c, ir.FormatOrder(sample.Order))
+		}
+	}
+}

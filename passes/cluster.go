@@ -1,0 +1,49 @@
+package passes
+
+import "github.com/pipec-dev/pipec/ir"
+
+// clusterGroups spares a group its exchange where an output or an indexed
+// folder has brought the rows of each key together. A sort does not count:
+// dropping it and hashing is cheaper.
+func clusterGroups(plan *ir.Plan, _ Data) {
+	for _, n := range plan.Nodes() {
+		if group, ok := n.(*ir.Group); ok && arrivesClustered(group) {
+			group.Clustered = true
+			note(group, "needs no exchange: line %d gives the rows of each key together", lineOf(streamStart(group.Input)))
+		}
+	}
+}
+
+func arrivesClustered(group *ir.Group) bool {
+	keys := groupKeys(group)
+	isKeys := func(exprs []ir.Expr) bool {
+		return len(keys) > 0 && containsExprs(keys, exprs) && containsExprs(exprs, keys)
+	}
+	switch start := streamStart(group.Input).(type) {
+	case *ir.Exchange:
+		if start.Method == ir.Grouped {
+			return isKeys(ir.Partitioned(group.Input).Keys)
+		}
+	case *ir.Scan:
+	default:
+		return false
+	}
+	order := ir.KeyValues(ir.Arrival(group.Input))
+	return isKeys(order[:min(len(keys), len(order))])
+}
+
+func groupKeys(group *ir.Group) []ir.Expr {
+	var keys []ir.Expr
+	for _, key := range group.Keys {
+		keys = append(keys, key.Value)
+	}
+	return keys
+}
+
+// streamStart returns the node out of which rows stream to n.
+func streamStart(n ir.Node) ir.Node {
+	for streams(n) {
+		n = *n.Inputs()[0]
+	}
+	return n
+}

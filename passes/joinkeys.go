@@ -1,0 +1,44 @@
+package passes
+
+import (
+	"slices"
+
+	"github.com/pipec-dev/pipec/ir"
+)
+
+// computeJoinKeys computes a key before its join if it reads a column that
+// nothing else does, which can then be pruned rather than stored beside the key.
+func computeJoinKeys(plan *ir.Plan, _ Data) {
+	used := usageOf(plan)
+	for _, n := range plan.Nodes() {
+		join, ok := n.(*ir.Join)
+		if !ok {
+			continue
+		}
+		stored := setOf(ir.Refs(join.Cond))
+		stored.add(used.given[n].within(join.Columns()))
+		var left, right []*ir.Expr
+		for i := range join.Keys {
+			left, right = append(left, &join.Keys[i].Left), append(right, &join.Keys[i].Right)
+		}
+		computeKeys(plan, &join.Left, left, stored, join.Pos)
+		computeKeys(plan, &join.Right, right, stored, join.Pos)
+	}
+}
+
+func computeKeys(plan *ir.Plan, input *ir.Node, keys []*ir.Expr, stored columnSet, pos ir.Pos) {
+	for _, key := range keys {
+		if isRef(*key) {
+			stored.add(ir.Refs(*key))
+		}
+	}
+	before := selecting(*input, (*input).Columns(), pos)
+	for _, key := range keys {
+		read := ir.Refs(*key)
+		if at := slices.IndexFunc(read, func(c ir.Column) bool { return !stored[c.ID] }); at >= 0 {
+			column := plan.NewColumn(read[at].Name+"_key", (*key).Type())
+			before.Assignments = append(before.Assignments, ir.Assignment{Column: column, Value: *key})
+			*key, *input = &ir.Ref{Column: column}, before
+		}
+	}
+}
