@@ -10,7 +10,7 @@ import (
 )
 
 // worker names the *exec.Worker of a kernel.
-const worker = "w"
+const worker = scalar.Worker
 
 // function is a method being written.
 type function struct {
@@ -89,7 +89,7 @@ func (f *flow) perRow() []jen.Code {
 }
 
 func (g *generator) global(hint string, init jen.Code) jen.Code {
-	name := g.members.Name(g.typeName + " " + hint)
+	name := g.typeName + exported(g.globalNames.Name(hint))
 	g.globals = append(g.globals, jen.Var().Id(name).Op("=").Add(init))
 	return jen.Id(name)
 }

@@ -1,11 +1,117 @@
 package codegen
 
 import (
+	"slices"
+
 	"github.com/dave/jennifer/jen"
 
+	"github.com/pipec-dev/pipec/codegen/scalar"
 	"github.com/pipec-dev/pipec/ir"
 )
 
-func (g *generator) addGoSink(n *ir.Write, sink *ir.GoSink) operator { panic("not built yet") }
+func place(pos ir.Pos) jen.Code {
+	return jen.Qual(execPath, "At").Call(jen.Lit(pos.Line), jen.Lit(pos.Column))
+}
 
-func (g *generator) goScan(n *ir.Scan, source *ir.GoSource) jen.Code { panic("not built yet") }
+func (g *generator) goScan(n *ir.Scan, source *ir.GoSource) jen.Code {
+	arg, k := g.api.ends[source], g.newKernel("in", "rows", "err")
+	var read []ir.GoField
+	for _, field := range n.Fields {
+		goField := arg.row.Fields[field.Index]
+		read = append(read, goField)
+		k.provide(field.Column, func(f *flow) scalar.Value {
+			return f.fromGo(k.current("in").Dot(goField.Name), goField.Type, n.Source.Pos, field.Column.Name)
+		})
+	}
+	k.add(jen.If(jen.Err().Op("!=").Nil().Op("||").Op("!").Id(worker).Dot("Read").Call()).Block(
+		jen.Return(jen.Id(worker).Dot("Stopped").Call(jen.Lit(n.Source.Name), jen.Err())),
+	))
+	args := k.finish(n, "read "+n.Source.Name, "the source", loop{
+		param: jen.Id("rows").Add(arg.goType),
+		over: func(used bool) jen.Code {
+			row := "_"
+			if used {
+				row = "in"
+			}
+			return jen.List(jen.Id(row), jen.Err()).Op(":=").Range().Id("rows")
+		},
+	})
+	spec := fields{}.add("Name", jen.Lit(n.Source.Name)).add("Place", place(n.Source.Pos)).add("Rows", g.api.get(arg.name))
+	if body := measureText(read, true); body != nil {
+		name := g.members.Name("detach " + n.Source.Name)
+		g.addMethod(name+" copies what the iterator may reuse, and returns the size of the row's text.", name,
+			[]jen.Code{jen.Id("keep").Op("*").Qual(bridgePath, "Keeper"), jen.Id("in").Op("*").Add(arg.rowType)}, jen.Int(), body)
+		spec = spec.add("Detach", member(name))
+	}
+	return jen.Qual(execPath, "AddGoSource").Call(
+		append([]jen.Code{jen.Id("plan"), spec.multiline(jen.Qual(execPath, "GoSource").Types(arg.rowType))}, args...)...)
+}
+
+// measureText returns the body of a function that sizes the text in some fields
+// of in, or nil if it has nothing to do. To detach, it also replaces pointers
+// and bytes with copies from keep.
+func measureText(row []ir.GoField, detach bool) []jen.Code {
+	var body []jen.Code
+	for _, field := range row {
+		t, whole := field.Type, jen.Id("in").Dot(field.Name)
+		inner := jen.Add(whole)
+		switch t.Null {
+		case ir.NullPointer:
+			inner = jen.Op("*").Add(whole)
+		case ir.NullStruct:
+			inner.Dot(t.Field)
+		case ir.NeverNull:
+		}
+		var steps []jen.Code
+		if detach && t.Null == ir.NullPointer {
+			steps = append(steps, jen.Add(whole).Op("=").Add(scalar.Cell(jen.Id("keep"), t, scalar.AsBase(t, inner))))
+		}
+		if detach && t.Type.Kind == ir.Bytes {
+			steps = append(steps, jen.Add(inner).Op("=").Id("keep").Dot("Bytes").Call(jen.Qual(bridgePath, "View").Call(inner)))
+		}
+		if t.Type.Text() {
+			steps = append(steps, jen.Id("size").Op("+=").Len(inner))
+		}
+		if t.Null == ir.NullPointer && steps != nil {
+			steps = []jen.Code{jen.If(jen.Add(whole).Op("!=").Nil()).Block(steps...)}
+		}
+		body = append(body, steps...)
+	}
+	if body == nil {
+		return nil
+	}
+	return slices.Concat([]jen.Code{jen.Id("size").Op(":=").Lit(0)}, body, []jen.Code{jen.Return(jen.Id("size"))})
+}
+
+type goSink struct {
+	node  *ir.Write
+	arg   goEnd
+	field string
+}
+
+func (g *generator) addGoSink(n *ir.Write, sink *ir.GoSink) operator {
+	arg := g.api.ends[sink]
+	op := &goSink{node: n, arg: arg, field: g.addField(sink.Label, jen.Op("*").Qual(execPath, "GoSink").Types(arg.rowType))}
+	spec := fields{}.add("Name", jen.Lit(sink.Label)).add("Place", place(n.Pos)).add("Put", g.api.get(arg.name)).
+		addIf(ir.Positioned(n.Input) || ir.Exchanged(n.Input) != nil, "Ordered", jen.True())
+	if body := measureText(arg.row.Fields, false); body != nil {
+		name := g.members.Name("measure " + sink.Label)
+		g.addMethod(name+" returns the size of the row's text.", name, []jen.Code{jen.Id("in").Op("*").Add(arg.rowType)}, jen.Int(), body)
+		spec = spec.add("Text", member(name))
+	}
+	g.wiring.add(member(op.field).Op("=").Qual(execPath, "AddGoSink").
+		Call(jen.Id("plan"), spec.multiline(jen.Qual(execPath, "GoSinkSpec").Types(arg.rowType))))
+	return op
+}
+
+func (op *goSink) feed(f *flow, _ int) {
+	out := f.port("out", member(op.field), "Port")
+	row := f.goFields(op.arg.row, f.columns(op.node.Output), op.node.Pos).of(op.arg.rowType)
+	f.add(
+		scalar.Calling(op.node.Pos),
+		jen.If(jen.Err().Op(":=").Add(out()).Dot("Put").Call(row), jen.Err().Op("!=").Nil()).
+			Block(f.function.fail(out().Dot("Failed").Call(jen.Err()))...),
+		scalar.Returned(),
+		out().Dot("Rows").Op("++"),
+	)
+}

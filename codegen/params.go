@@ -8,10 +8,12 @@ import (
 )
 
 // declareParams gives each param a field, and has the plan method fill in defaults.
-func (g *generator) declareParams() {
+// Before that, bind may add code that sets it.
+func (g *generator) declareParams(bind func(*ir.Param)) {
 	for _, param := range g.plan.Params {
 		field := g.addField(param.Name, jen.Qual(execPath, "Param").Types(scalar.GoType(param.Type)))
 		g.params[param] = field
+		bind(param)
 		if param.Default == nil {
 			continue
 		}
@@ -27,7 +29,7 @@ func (g *generator) declareParams() {
 }
 
 func (g *generator) param(param *ir.Param) scalar.Value {
-	v := scalar.Value{Type: param.Type, Expr: scalar.Atom(member(g.params[param]).Dot("Value"))}
+	v := scalar.Value{Type: param.Type, Expr: scalar.Atom(member(g.params[param]).Dot("Value")).Lasting()}
 	if param.Type.Nullable {
 		null := scalar.Not(scalar.Atom(member(g.params[param]).Dot("Set")))
 		v.Null = &null

@@ -42,7 +42,17 @@ func (b *Block) bind(hint string, e Expr) Expr {
 	if e.simple() {
 		return e
 	}
-	return b.define(hint, e)
+	variable := b.define(hint, e)
+	variable.lasting = e.lasting
+	return variable
+}
+
+// results binds the two results of a call. The second, ok or err, must be read
+// at once.
+func (b *Block) results(hint string, call Expr, second string) (Expr, Expr) {
+	result, status := identifier(b.Name(hint)), identifier(b.names.shared(second))
+	b.Add(jen.List(result.code, status.code).Op(":=").Add(call.code))
+	return result, status
 }
 
 // define declares a new variable that starts as e.

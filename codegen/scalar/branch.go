@@ -57,6 +57,7 @@ func (c *site) choose(branches []branch) Value {
 			b.body.assign(null, *b.value.Null)
 		}
 	}
+	result.lasting = !slices.ContainsFunc(branches, func(b branch) bool { return !b.value.Expr.lasts() })
 	last := len(branches) - 1
 	otherwise := jen.Block(branches[last].body.Code()...)
 	for i, b := range slices.Backward(branches[:last]) {
@@ -83,6 +84,7 @@ func try(c *site) Value {
 	v := inner.eval(body, c.Args[0], "")
 	body.assign(result, v.Expr)
 	body.assign(null, v.null())
+	result.lasting = v.Expr.lasts()
 	c.block.Add(jen.Switch().Block(jen.Default().Block(body.Code()...)))
 	return newValue(c.Result, result, null)
 }

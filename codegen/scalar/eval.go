@@ -99,6 +99,7 @@ func init() {
 		ir.Cast:     {"converted", strict(cast)},
 		ir.Saturate: {"widened", strict(saturate)},
 		ir.Env:      {"setting", strict(env)},
+		ir.GoCall:   {"result", goCall},
 	}
 }
 
@@ -134,19 +135,18 @@ func strict(emit func(c *site, args []Value) Expr) func(*site) Value {
 // failIf adds to b a row error for when failed holds and no operand is null.
 // The reason is a string, evaluated only then.
 func (c *site) failIf(b *Block, failed, reason Expr) {
-	err := jen.Op("&").Qual(rtPath, "RowError").Values(
-		jen.Id("Pos").Op(":").Lit(fmt.Sprintf("%s:%d:%d", c.File, c.Pos.Line, c.Pos.Column)),
-		jen.Id("Reason").Op(":").Add(reason.code),
-	)
-	b.Add(jen.If(And(failed, Not(c.null)).code).Block(c.Fail(err)...))
+	b.Add(jen.If(And(failed, Not(c.null)).code).Block(c.Fail(c.rowError(c.Pos, reason.code))...))
 }
 
-// results binds the two results of a call. The second, ok or err, must be read
-// at once.
+func (s Scope) rowError(pos ir.Pos, reason jen.Code, more ...jen.Code) jen.Code {
+	return jen.Op("&").Qual(rtPath, "RowError").Values(append([]jen.Code{
+		jen.Id("Pos").Op(":").Lit(fmt.Sprintf("%s:%d:%d", s.File, pos.Line, pos.Column)),
+		jen.Id("Reason").Op(":").Add(reason),
+	}, more...)...)
+}
+
 func (c *site) results(call Expr, second string) (Expr, Expr) {
-	result, status := identifier(c.block.Name(c.hint)), identifier(c.block.names.shared(second))
-	c.block.Add(jen.List(result.code, status.code).Op(":=").Add(call.code))
-	return result, status
+	return c.block.results(c.hint, call, second)
 }
 
 // checked returns the first result of a call, and fails unless the second is

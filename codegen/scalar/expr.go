@@ -26,6 +26,7 @@ type Expr struct {
 	literal bool     // its value is known, though Go may not call it constant
 	integer *big.Int // the value of an int64 literal, whose code is untyped
 	narrow  *Expr    // the int64 that an Int128 was widened from
+	lasting bool     // it is an ordinary Go string, which nothing will overwrite
 }
 
 var (
@@ -81,6 +82,14 @@ func boolean(b bool) Expr {
 	}
 	return falseExpr
 }
+
+// Lasting marks a string that user code may keep without a copy.
+func (e Expr) Lasting() Expr {
+	e.lasting = true
+	return e
+}
+
+func (e Expr) lasts() bool { return e.lasting || e.literal }
 
 func (e Expr) same(other Expr) bool { return e.text == other.text }
 

@@ -31,19 +31,42 @@ type limits struct {
 	taskSize int // bytes of partitions that are worth a task
 	sortSize int // bytes of a sort that make a task
 
-	pool   *mem.Pool
-	shared *mem.Share
+	pool    *mem.Pool
+	shared  *mem.Share
+	budget  *mem.Budget // from which claimed bytes came, if from any
+	claimed int64
 }
 
 // claimMemory sets memory aside for a run, until release.
-func claimMemory(_ context.Context, config Config, ports int) (limits, error) {
-	l, err := divideMemory(config, ports)
+func claimMemory(ctx context.Context, config Config, ports int) (limits, error) {
+	least := leastMemory(config, ports)
+	if config.Budget != nil && config.Budget.Total() < least {
+		return limits{}, fmt.Errorf("a budget of %.0fMiB is too small: this job needs at least %dMiB",
+			float64(config.Budget.Total())/mebibyte, least/mebibyte)
+	}
+	if config.Memory < least && (config.Budget == nil || config.Memory != 0) {
+		return limits{}, fmt.Errorf("a memory limit of %.0fMiB is too small: this job needs at least --memory %dMiB",
+			float64(config.Memory)/mebibyte, least/mebibyte)
+	}
+	if config.Budget != nil {
+		var err error
+		if config.Memory, err = config.Budget.Claim(ctx, least, config.Memory); err != nil {
+			return limits{}, err
+		}
+	}
+	l := divideMemory(config, ports)
+	l.budget, l.claimed = config.Budget, config.Memory
 	// Readers and sinks take their buffers from the Go heap rather than the pool.
 	l.pool, l.shared = mem.NewPool(l.total-l.workers*(minTask+min(l.port, maxParked))), mem.NewShare(l.share)
-	return l, err
+	return l, nil
 }
 
-func (l limits) release() { l.pool.Close() }
+func (l limits) release() {
+	l.pool.Close()
+	if l.budget != nil {
+		l.budget.Release(l.claimed)
+	}
+}
 
 // widestStage is the most ports that keep rows in any one stage.
 func (p *Plan) widestStage() int {
@@ -69,18 +92,20 @@ func width(n *node, counted map[*node]int) (ports int) {
 	return ports
 }
 
-func divideMemory(config Config, ports int) (limits, error) {
-	usable := func(memory int64) int { return int(memory - memory/32 - config.Overhead) }
-	least := minTask + ports*minPort
-	if floor := least * 4 / 3; usable(config.Memory) < floor {
-		needed := int64(mebibyte)
-		for usable(needed) < floor {
-			needed += mebibyte
-		}
-		return limits{}, fmt.Errorf("a memory limit of %.0fMiB is too small: this job needs at least --memory %dMiB",
-			float64(config.Memory)/mebibyte, needed/mebibyte)
+func usable(memory, overhead int64) int { return int(memory - memory/32 - overhead) }
+
+// leastMemory is the lowest limit, in whole mebibytes, under which one worker can run.
+func leastMemory(config Config, ports int) int64 {
+	needed := int64(mebibyte)
+	for usable(needed, config.Overhead) < (minTask+ports*minPort)*4/3 {
+		needed += mebibyte
 	}
-	l := limits{total: usable(config.Memory), batch: 16 << 10, taskSize: 512 << 10, sortSize: 4 * mebibyte}
+	return needed
+}
+
+func divideMemory(config Config, ports int) limits {
+	least := minTask + ports*minPort
+	l := limits{total: usable(config.Memory, config.Overhead), batch: 16 << 10, taskSize: 512 << 10, sortSize: 4 * mebibyte}
 	l.workers = max(min(config.Workers, l.total/2/(fairTask+ports*fairPort)), 1)
 	spare := max(l.total/2/l.workers-least, 0) / (ports + 2)
 	l.task, l.port = min(minTask+2*spare, maxTask), min(minPort+spare, maxPort)
@@ -88,5 +113,5 @@ func divideMemory(config Config, ports int) (limits, error) {
 	if config.Starve {
 		l.workers, l.share, l.task, l.port, l.batch, l.taskSize, l.sortSize = config.Workers, 0, 8<<10, 2<<10, 256, 1<<10, 1<<10
 	}
-	return l, nil
+	return l
 }

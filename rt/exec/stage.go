@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/pipec-dev/pipec/rt"
-	"github.com/pipec-dev/pipec/rt/abort"
 )
 
 // stage is one pass of the workers over numbered tasks. When a task fails,
@@ -25,6 +24,12 @@ type stage struct {
 	// stopping is done once no new task is wanted.
 	stopping context.Context
 	stop     context.CancelFunc
+	stopped  atomic.Bool // says the same, cheaply enough for each row
+	workers  int
+
+	// sinkMu is held by the worker that is calling a go sink.
+	sinkMu     sync.Mutex
+	sinkFailed bool
 
 	last  atomic.Int64 // the last task that is wanted
 	tasks atomic.Int64
@@ -46,7 +51,11 @@ func (r *run) newStage(name string, n *node) *stage {
 		s.reached = reach(n, passesNow)
 	}
 	s.last.Store(noTask)
-	s.stopping, s.stop = context.WithCancel(r.ctx)
+	stopping, cancel := context.WithCancel(r.ctx)
+	s.stopping, s.stop = stopping, func() {
+		s.stopped.Store(true)
+		cancel()
+	}
 	return s
 }
 
@@ -62,13 +71,18 @@ func (s *stage) each(count int, do func(w *Worker, task int) error) error {
 	})
 }
 
-// work runs a loop that takes tasks, on at most the given number of workers.
-func (s *stage) work(workers int, loop func(*Worker)) error {
-	defer s.stop()
+// workersFor is how many workers the stage may have, if it has work for the given number.
+func (s *stage) workersFor(workers int) int {
 	for _, in := range s.reached {
 		workers = min(workers, cmp.Or(in.workers, workers))
 	}
-	if workers = min(workers, s.run.limits.workers); workers == 0 {
+	return min(workers, s.run.limits.workers)
+}
+
+// work runs a loop that takes tasks, on at most the given number of workers.
+func (s *stage) work(workers int, loop func(*Worker)) error {
+	defer s.stop()
+	if s.workers = s.workersFor(workers); s.workers == 0 {
 		return nil
 	}
 	start, spilled := time.Now(), s.run.space.Store.Written()
@@ -78,12 +92,7 @@ func (s *stage) work(workers int, loop func(*Worker)) error {
 		}
 	}
 	defer context.AfterFunc(s.run.ctx, func() { s.stopAfter(-1) })()
-	var others sync.WaitGroup
-	for range workers - 1 {
-		others.Go(func() { s.runWorker(loop) })
-	}
-	s.runWorker(loop)
-	others.Wait()
+	s.runWorkers(loop)
 	s.run.stages = append(s.run.stages, rt.StageStats{
 		Name: s.name, Duration: time.Since(start), Tasks: int(s.tasks.Load()), SpilledBytes: s.run.space.Store.Written() - spilled,
 	})
@@ -93,9 +102,22 @@ func (s *stage) work(workers int, loop func(*Worker)) error {
 	return s.failure()
 }
 
+func (s *stage) runWorkers(loop func(*Worker)) {
+	defer s.reportProgress()()
+	var others sync.WaitGroup
+	defer others.Wait()
+	for range s.workers - 1 {
+		others.Go(func() { s.runWorker(loop) })
+	}
+	s.runWorker(loop)
+}
+
 func (s *stage) runWorker(loop func(*Worker)) {
-	s.fail(-1, abort.Catch(func() {
-		w := &Worker{stage: s, ports: make([]port, len(s.run.plan.inlets))}
+	w := &Worker{stage: s, ports: make([]port, len(s.run.plan.inlets))}
+	defer context.AfterFunc(s.run.ctx, func() { w.cancelled.Store(true) })()
+	err := errExited
+	defer func() { s.fail(-1, err) }()
+	err = w.catch(func() {
 		for _, in := range s.reached {
 			w.ports[in.id] = in.open(w)
 		}
@@ -105,7 +127,7 @@ func (s *stage) runWorker(loop func(*Worker)) {
 				w.ports[in.id].close()
 			}
 		}
-	}))
+	})
 }
 
 func (s *stage) fail(task int, err error) {
@@ -114,7 +136,7 @@ func (s *stage) fail(task int, err error) {
 	}
 	s.mu.Lock()
 	// A reader that was told to stop has no fault of its own.
-	if echo := errors.Is(err, context.Canceled) && s.stopping.Err() != nil; task < s.errTask && !echo {
+	if echo := errors.Is(err, context.Canceled) && s.stopping.Err() != nil && !fromUser(err); task < s.errTask && !echo {
 		s.err, s.errTask = err, task
 	}
 	s.mu.Unlock()

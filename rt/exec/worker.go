@@ -2,8 +2,10 @@ package exec
 
 import (
 	"errors"
+	"sync/atomic"
 
 	"github.com/pipec-dev/pipec/rt/abort"
+	"github.com/pipec-dev/pipec/rt/bridge"
 	"github.com/pipec-dev/pipec/rt/value"
 )
 
@@ -22,6 +24,16 @@ type Worker struct {
 	position int64
 	// broken is set once an operator has failed midway, which leaves the ports unusable.
 	broken bool
+
+	// calling is where the user code that is running was called, if any is.
+	calling Place
+	// iterating is the go() source inside whose iterator the worker runs, if any.
+	iterating Place
+	read      int64 // rows of a go() source that the run has not counted yet
+	cancelled atomic.Bool
+
+	// Keep makes the values that user code is given.
+	Keep bridge.Keeper
 }
 
 // Scratch returns where a kernel's expressions put the strings that they make.
@@ -47,9 +59,11 @@ func (w *Worker) rank() uint32 { return w.stage.run.origin + uint32(w.task) }
 // port holding whole rows.
 type kernelError struct{ error }
 
+func (w *Worker) wanted() bool { return int64(w.task) <= w.stage.last.Load() }
+
 // check unwinds the task if a kernel has failed or the task is no longer wanted.
 func (w *Worker) check(err error) {
-	if err == nil && int64(w.task) > w.stage.last.Load() {
+	if err == nil && !w.wanted() {
 		err = errUnwanted
 	}
 	if err != nil {
@@ -73,8 +87,8 @@ func (w *Worker) do(task int, body func() error) bool {
 		w.check(body())
 	})
 	for _, in := range s.reached {
-		if _, isSink := in.node.op.(*Write); isSink && err != nil {
-			s.stopAfter(task) // before the sink lets later tasks write
+		if err != nil {
+			s.stopAfter(task) // before a sink lets later tasks write
 		}
 		// Rows that wait in a port came before the failing one, and so do their errors.
 		if !w.broken {
@@ -93,7 +107,7 @@ func (w *Worker) do(task int, body func() error) bool {
 }
 
 func (w *Worker) attempt(work func()) error {
-	err := abort.Catch(work)
+	err := w.catch(work)
 	if fromKernel, ok := errors.AsType[kernelError](err); ok {
 		return fromKernel.error
 	}

@@ -113,3 +113,6 @@ func localOffset(wall int64, zone *time.Location) (int64, error) {
 		return 0, fmt.Errorf("that time is skipped in %s, as the clocks go forward", zone)
 	}
 }
+
+// ValidDays reports whether a date is in the years 1 to 9999.
+func ValidDays(days int64) bool { return days >= firstDay && days <= lastDay }

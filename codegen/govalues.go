@@ -1,0 +1,37 @@
+package codegen
+
+import (
+	"fmt"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/pipec-dev/pipec/codegen/scalar"
+	"github.com/pipec-dev/pipec/ir"
+)
+
+// goName refers to a name in the user's code.
+func (g *generator) goName(name ir.GoName) *jen.Statement { return scalar.GoName(name) }
+
+// toGoStruct returns a row as a struct that user code may keep. The function
+// must have a worker. A value that does not fit its field is a row error at pos.
+func (f *flow) toGoStruct(s ir.GoStruct, values []scalar.Value, pos ir.Pos) jen.Code {
+	return f.goFields(s, values, pos).of(f.gen.goName(s.Name))
+}
+
+func (f *flow) goFields(s ir.GoStruct, values []scalar.Value, pos ir.Pos) fields {
+	var all fields
+	for i, field := range s.Fields {
+		all = all.add(field.Name, f.crossing(pos, field.Column).ToGo(f.block, values[i], field.Type, field.Column))
+	}
+	return all
+}
+
+// fromGo reads a value of user code, for the column named by hint. Bytes are
+// valid until that code goes on.
+func (f *flow) fromGo(code jen.Code, t ir.GoType, pos ir.Pos, hint string) scalar.Value {
+	return f.crossing(pos, hint).FromGo(f.block, code, t, hint)
+}
+
+func (f *flow) crossing(pos ir.Pos, column string) scalar.Crossing {
+	return f.scope(nil).Crossing(pos, fmt.Sprintf("column %q", column))
+}

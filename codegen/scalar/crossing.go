@@ -1,0 +1,226 @@
+package scalar
+
+import (
+	"go/token"
+	"strings"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/pipec-dev/pipec/ir"
+)
+
+const bridgePath = rtPath + "/bridge"
+
+// The values of ir.GoType.Base that are not predeclared.
+const (
+	baseBytes   = "[]byte"
+	baseTime    = "time.Time"
+	baseDate    = "rt.Date"
+	baseDecimal = "rt.Decimal"
+)
+
+// Crossing converts values between the language and the user's Go types.
+type Crossing struct {
+	// Fail returns statements that leave because a value does not fit, for a
+	// reason that is a string.
+	Fail func(reason jen.Code) []jen.Code
+}
+
+// NaturalType is the Go type that stands for t where the user has not chosen one.
+func NaturalType(t ir.Type) ir.GoType {
+	natural := ir.GoType{Type: t, Base: map[ir.Kind]string{
+		ir.Int: "int64", ir.Float: "float64", ir.Decimal: baseDecimal, ir.String: "string",
+		ir.Bytes: baseBytes, ir.Bool: "bool", ir.Date: baseDate, ir.Timestamp: baseTime,
+	}[t.Kind]}
+	if t.Nullable {
+		natural.Null = ir.NullPointer
+	}
+	return natural
+}
+
+// UserType spells a type of the user's code.
+func UserType(t ir.GoType) *jen.Statement {
+	switch {
+	case t.Null == ir.NullPointer:
+		return jen.Op("*").Add(innerType(t))
+	case t.Null == ir.NullStruct && t.Field == "V":
+		return GoName(t.Wrapper).Types(innerType(t))
+	case t.Null == ir.NullStruct:
+		return GoName(t.Wrapper)
+	default:
+		return innerType(t)
+	}
+}
+
+// innerType is UserType without the means of saying null.
+func innerType(t ir.GoType) *jen.Statement {
+	if t.Named != nil {
+		return GoName(*t.Named)
+	}
+	return baseType(t.Base)
+}
+
+func baseType(base string) *jen.Statement {
+	switch base {
+	case baseTime:
+		return jen.Qual("time", "Time")
+	case baseDate, baseDecimal:
+		return jen.Qual(rtPath, strings.TrimPrefix(base, "rt."))
+	default:
+		return jen.Id(base)
+	}
+}
+
+// Cell returns a pointer of t's type to a copy of v, which has t's base type.
+// keeper is a bridge.Keeper.
+func Cell(keeper jen.Code, t ir.GoType, v jen.Code) *jen.Statement {
+	cells, ok := map[string]string{
+		"byte": "Uint8s", "rune": "Int32s", baseBytes: "Slices", baseTime: "Times", baseDate: "Dates", baseDecimal: "Decimals",
+	}[t.Base]
+	if !ok {
+		cells = strings.ToUpper(t.Base[:1]) + t.Base[1:] + "s"
+	}
+	cell := jen.Add(keeper).Dot(cells).Dot("New").Call(v)
+	if t.Named != nil {
+		return jen.Parens(UserType(t)).Call(cell)
+	}
+	return cell
+}
+
+// AsBase converts v from t's named type, if it has one.
+func AsBase(t ir.GoType, v jen.Code) *jen.Statement {
+	if t.Named != nil {
+		return baseType(t.Base).Call(v)
+	}
+	return jen.Add(v)
+}
+
+func asNamed(t ir.GoType, v Expr) jen.Code {
+	if t.Named != nil {
+		return innerType(t).Call(v.Code())
+	}
+	return v.Code()
+}
+
+func keeper() Expr { return Atom(jen.Id(Worker).Dot("Keep")) }
+
+// ToGo returns v as a t that user code may keep. It is to be used once.
+func (c Crossing) ToGo(b *Block, v Value, t ir.GoType, hint string) jen.Code {
+	wrap := func(b *Block) jen.Code {
+		base := c.toBase(b, v, t, hint)
+		switch t.Null {
+		case ir.NullPointer:
+			return Cell(keeper().code, t, base.Code())
+		case ir.NullStruct:
+			return UserType(t).Values(jen.Id(t.Field).Op(":").Add(asNamed(t, base)), jen.Id("Valid").Op(":").True())
+		default:
+			return asNamed(t, base)
+		}
+	}
+	if v.Null == nil || t.Null == ir.NeverNull {
+		return wrap(b)
+	}
+	result := b.declare(hint, UserType(t))
+	if !v.Null.same(trueExpr) {
+		present := b.Nested()
+		present.Add(result.Code().Op("=").Add(wrap(present)))
+		b.when(Not(*v.Null), present)
+	}
+	return result.code
+}
+
+func (c Crossing) toBase(b *Block, v Value, t ir.GoType, hint string) Expr {
+	e := v.Expr
+	tooLarge := func() Expr { return join(show(v), quoted(" does not fit Go's "+t.Base)) }
+	switch t.Base {
+	case "int64", "float64", "bool":
+		return e
+	case "string":
+		if e.lasts() {
+			return e
+		}
+		return keeper().method("String", e)
+	case baseBytes:
+		return keeper().method("Bytes", e)
+	case baseDate:
+		return callIn(rtPath, "UnixDate", e)
+	case baseTime:
+		if v.Type.Kind == ir.Date {
+			e = callValue("DateToTimestamp", e)
+		}
+		return callIn(bridgePath, "ToTime", e)
+	case baseDecimal:
+		if v.Type.Wide() {
+			return callIn(bridgePath, "ToDecimal", e, number(v.Type.Scale))
+		}
+		return callIn(rtPath, "NewDecimal", e, number(v.Type.Scale))
+	case "float32":
+		return c.checked(b, hint, callIn(bridgePath, "ToFloat32", e), tooLarge())
+	default:
+		return c.checked(b, hint, Atom(jen.Qual(bridgePath, "ToInteger").Types(jen.Id(t.Base))).call(e), tooLarge())
+	}
+}
+
+// FromGo reads code, a t that is cheap to repeat. Bytes are not copied: they
+// are valid until user code next runs.
+func (c Crossing) FromGo(b *Block, code jen.Code, t ir.GoType, hint string) Value {
+	var inner jen.Code
+	var null Expr
+	switch t.Null {
+	case ir.NullPointer:
+		inner, null = jen.Op("*").Add(code), infix(token.EQL, Atom(code), identifier("nil"))
+	case ir.NullStruct:
+		inner, null = jen.Add(code).Dot(t.Field), Not(Atom(jen.Add(code).Dot("Valid")))
+	default:
+		return Value{Type: t.Type, Expr: c.fromBase(b, code, t, hint)}
+	}
+	result, present := b.declare(hint, GoType(t.Type)), b.Nested()
+	null = b.define(hint+" null", null)
+	converted := c.fromBase(present, inner, t, hint)
+	present.assign(result, converted)
+	b.when(Not(null), present)
+	result.lasting = converted.lasting
+	return newValue(t.Type, result, null)
+}
+
+func (c Crossing) fromBase(b *Block, code jen.Code, t ir.GoType, hint string) Expr {
+	e := Atom(AsBase(t, code))
+	misfit := func(why string) Expr { return join(callIn(bridgePath, "Show", e), quoted(why)) }
+	switch t.Base {
+	case "int64", "float64", "bool":
+		return e
+	case "float32":
+		return identifier("float64").call(e)
+	case "string":
+		e = b.bind(hint, e)
+		c.failIf(b, Not(callIn("unicode/utf8", "ValidString", e)), join(callValue("Quote", e), quoted(" is not valid UTF-8")))
+		return e.Lasting()
+	case baseBytes:
+		return callIn(bridgePath, "View", e)
+	case baseTime, baseDate:
+		if t.Type.Kind == ir.Timestamp {
+			return c.checked(b, hint, callIn(bridgePath, "FromTime", e), misfit(" is outside the years 1 to 9999"))
+		}
+		if t.Base == baseTime {
+			e = callIn(rtPath, "DateOf", e)
+		}
+		return c.checked(b, hint, callIn(bridgePath, "FromDate", e), callIn(bridgePath, "DateFailure", e))
+	case baseDecimal:
+		call := callIn(bridgePath, "FromDecimal", e, number(t.Type.Precision), number(t.Type.Scale))
+		return represent(c.checked(b, hint, call, misfit(" does not fit a "+t.Type.NotNull().String())), t.Type)
+	case "uint", "uint64", "uintptr":
+		return c.checked(b, hint, callIn(bridgePath, "FromInteger", e), misfit(" does not fit an int"))
+	default:
+		return identifier("int64").call(e)
+	}
+}
+
+func (c Crossing) failIf(b *Block, failed, reason Expr) {
+	b.Add(jen.If(failed.code).Block(c.Fail(reason.code)...))
+}
+
+func (c Crossing) checked(b *Block, hint string, call, reason Expr) Expr {
+	result, ok := b.results(hint, call, "ok")
+	c.failIf(b, Not(ok), reason)
+	return result
+}

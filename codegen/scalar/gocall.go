@@ -1,0 +1,70 @@
+package scalar
+
+import (
+	"fmt"
+	"go/token"
+	"strings"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/pipec-dev/pipec/ir"
+)
+
+// Worker names the *exec.Worker of any function that deals with user code.
+const Worker = "w"
+
+// Calling returns the statement that comes before a call of user code.
+func Calling(pos ir.Pos) jen.Code {
+	return jen.Id(Worker).Dot("Calling").Call(jen.Lit(pos.Line), jen.Lit(pos.Column))
+}
+
+// Returned returns the statement that comes after a call of user code.
+func Returned() jen.Code { return jen.Id(Worker).Dot("Returned").Call() }
+
+// CallsGo reports whether statements may call user code, and so need a Worker.
+func CallsGo(statements []jen.Code) bool {
+	return strings.Contains(strings.ReplaceAll(render(jen.Block(statements...)), " ", ""), Worker+".Calling(")
+}
+
+// Crossing returns a crossing whose failures are row errors at pos, about what.
+func (s Scope) Crossing(pos ir.Pos, what string) Crossing {
+	return Crossing{Fail: func(reason jen.Code) []jen.Code {
+		return s.Fail(s.rowError(pos, jen.Lit(what+": ").Op("+").Add(reason)))
+	}}
+}
+
+func goCall(c *site) Value {
+	fn, name := c.Func, c.Func.Name.Name
+	if fn.Name.Path != "" {
+		name = fn.Name.Package + "." + name
+	}
+	values, args := make([]Value, len(c.Args)), make([]jen.Code, len(c.Args))
+	for i, param := range fn.Params {
+		values[i] = c.block.Let("argument", c.arg(i))
+		args[i] = c.Crossing(c.Pos, fmt.Sprintf("argument %d of %s", i+1, name)).ToGo(c.block, values[i], param, "argument")
+	}
+	call := Atom(GoName(fn.Name).Call(args...))
+	c.block.Add(Calling(c.Pos))
+	var result Expr
+	if fn.ReturnsError {
+		var err Expr
+		result, err = c.results(call, "err")
+		c.block.Add(Returned())
+		shown := make([]jen.Code, len(values))
+		for i, v := range values {
+			shown[i] = Show(v)
+		}
+		reason := jen.Qual(bridgePath, "CallFailure").Call(append([]jen.Code{err.code, jen.Lit(name)}, shown...)...)
+		failure := c.rowError(c.Pos, reason, jen.Id("Err").Op(":").Add(err.code))
+		c.block.Add(jen.If(infix(token.NEQ, err, identifier("nil")).code).Block(c.Fail(failure)...))
+	} else {
+		result = c.block.define(c.hint, call)
+		c.block.Add(Returned())
+	}
+	v := c.Crossing(c.Pos, "the result of "+name).FromGo(c.block, result.code, fn.Result, c.hint)
+	if v.Type.Kind == ir.Bytes {
+		// The function may reuse them in its next call, within this same row.
+		v.Expr = c.block.define(c.hint, Atom(c.Scratch()).method("Concat", v.Expr))
+	}
+	return newValue(c.Result, v.Expr, v.null())
+}
