@@ -106,7 +106,7 @@ func (g *generator) addGoSink(n *ir.Write, sink *ir.GoSink) operator {
 
 func (op *goSink) feed(f *flow, _ int) {
 	out := f.port("out", member(op.field), "Port")
-	row := f.goFields(op.arg.row, f.columns(op.node.Output), op.node.Pos).of(op.arg.rowType)
+	row := f.fillStruct(op.arg.rowType, op.arg.row, f.columns(op.node.Output), op.node.Pos)
 	f.add(
 		scalar.Calling(op.node.Pos),
 		jen.If(jen.Err().Op(":=").Add(out()).Dot("Put").Call(row), jen.Err().Op("!=").Nil()).

@@ -15,15 +15,17 @@ func (g *generator) goName(name ir.GoName) *jen.Statement { return scalar.GoName
 // toGoStruct returns a row as a struct that user code may keep. The function
 // must have a worker. A value that does not fit its field is a row error at pos.
 func (f *flow) toGoStruct(s ir.GoStruct, values []scalar.Value, pos ir.Pos) jen.Code {
-	return f.goFields(s, values, pos).of(f.gen.goName(s.Name))
+	return f.fillStruct(f.gen.goName(s.Name), s, values, pos)
 }
 
-func (f *flow) goFields(s ir.GoStruct, values []scalar.Value, pos ir.Pos) fields {
-	var all fields
+// fillStruct assigns fields one by one, as a literal cannot name promoted ones.
+func (f *flow) fillStruct(goType jen.Code, s ir.GoStruct, values []scalar.Value, pos ir.Pos) jen.Code {
+	record := f.block.Name("record")
+	f.add(jen.Var().Id(record).Add(goType))
 	for i, field := range s.Fields {
-		all = all.add(field.Name, f.crossing(pos, field.Column).ToGo(f.block, values[i], field.Type, field.Column))
+		f.add(jen.Id(record).Dot(field.Name).Op("=").Add(f.crossing(pos, field.Column).ToGo(f.block, values[i], field.Type, field.Column)))
 	}
-	return all
+	return jen.Id(record)
 }
 
 // fromGo reads a value of user code, for the column named by hint. Bytes are

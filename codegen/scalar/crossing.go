@@ -24,6 +24,8 @@ type Crossing struct {
 	// Fail returns statements that leave because a value does not fit, for a
 	// reason that is a string.
 	Fail func(reason jen.Code) []jen.Code
+	// Round lets a decimal from Go have more digits after the point than its type.
+	Round bool
 }
 
 // NaturalType is the Go type that stands for t where the user has not chosen one.
@@ -75,7 +77,7 @@ func baseType(base string) *jen.Statement {
 // keeper is a bridge.Keeper.
 func Cell(keeper jen.Code, t ir.GoType, v jen.Code) *jen.Statement {
 	cells, ok := map[string]string{
-		"byte": "Uint8s", "rune": "Int32s", baseBytes: "Slices", baseTime: "Times", baseDate: "Dates", baseDecimal: "Decimals",
+		baseBytes: "Slices", baseTime: "Times", baseDate: "Dates", baseDecimal: "Decimals",
 	}[t.Base]
 	if !ok {
 		cells = strings.ToUpper(t.Base[:1]) + t.Base[1:] + "s"
@@ -206,7 +208,11 @@ func (c Crossing) fromBase(b *Block, code jen.Code, t ir.GoType, hint string) Ex
 		}
 		return c.checked(b, hint, callIn(bridgePath, "FromDate", e), callIn(bridgePath, "DateFailure", e))
 	case baseDecimal:
-		call := callIn(bridgePath, "FromDecimal", e, number(t.Type.Precision), number(t.Type.Scale))
+		convert := "FromDecimal"
+		if c.Round {
+			convert = "RoundDecimal"
+		}
+		call := callIn(bridgePath, convert, e, number(t.Type.Precision), number(t.Type.Scale))
 		return represent(c.checked(b, hint, call, misfit(" does not fit a "+t.Type.NotNull().String())), t.Type)
 	case "uint", "uint64", "uintptr":
 		return c.checked(b, hint, callIn(bridgePath, "FromInteger", e), misfit(" does not fit an int"))

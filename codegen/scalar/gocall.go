@@ -61,7 +61,9 @@ func goCall(c *site) Value {
 		result = c.block.define(c.hint, call)
 		c.block.Add(Returned())
 	}
-	v := c.Crossing(c.Pos, "the result of "+name).FromGo(c.block, result.code, fn.Result, c.hint)
+	back := c.Crossing(c.Pos, "the result of "+name)
+	back.Round = true // a decimal has its type from the decimal() around the call
+	v := back.FromGo(c.block, result.code, fn.Result, c.hint)
 	if v.Type.Kind == ir.Bytes {
 		// The function may reuse them in its next call, within this same row.
 		v.Expr = c.block.define(c.hint, Atom(c.Scratch()).method("Concat", v.Expr))

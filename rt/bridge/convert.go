@@ -68,6 +68,11 @@ func FromDecimal(d rt.Decimal, precision, scale int) (value.Int128, bool) {
 	return unscaled, unscaled.Fits(precision)
 }
 
+// RoundDecimal is FromDecimal, but rounds half away from zero.
+func RoundDecimal(d rt.Decimal, precision, scale int) (value.Int128, bool) {
+	return value.Rescale(value.Words(d.Unscaled128()), scale-d.Scale(), precision)
+}
+
 // View returns bytes as the language holds them, for as long as they do not change.
 func View(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
 
