@@ -67,7 +67,7 @@ func (c *checker) group(in *relation, s *stage) *relation {
 		}
 		c.add(out, g.item, c.computed(p, &scope{rows: &out.relation, group: g}, g.item, in.head))
 	}
-	c.guard(&s.settings, &node.Input, ir.Exprs(node))
+	c.guard(&s.settings, node, 0, ir.Exprs(node))
 	if columns := columnsOf(out.fields); !slices.Equal(columns, node.Columns()) {
 		return in.narrowed(s.Stage, p.over(node, node.Columns(), columns, s.helper()), out.fields)
 	}

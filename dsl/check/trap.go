@@ -64,25 +64,49 @@ func (s *settings) helper() ir.NodeInfo {
 
 // guard applies the stage's trap, if it has one, to a node that cannot carry
 // it. Those of the node's values that may fail become further columns of its
-// input, computed under the trap.
-func (c *checker) guard(s *settings, input *ir.Node, values []*ir.Expr) {
+// input on that side, computed under the trap.
+func (c *checker) guard(s *settings, node ir.Node, side int, values []*ir.Expr) {
 	if s.trap == nil {
 		return
 	}
-	p := &projection{plan: c.plan}
+	p, input := &projection{plan: c.plan}, node.Inputs()[side]
 	columns := slices.Clip((*input).Columns())
 	for _, value := range values {
 		if ir.CanFail(*value) {
-			column := p.column("value", *value)
+			column := p.column(purposeOf(node, value), *value)
 			*value, columns = &ir.Ref{Column: column}, append(columns, column)
 		}
 	}
 	*input = p.over(*input, nil, columns, s.trapped())
 }
 
+// purposeOf names one of a node's values for a trap's record.
+func purposeOf(node ir.Node, value *ir.Expr) string {
+	switch node := node.(type) {
+	case *ir.Group:
+		for i, key := range node.Keys {
+			if value == &node.Keys[i].Value {
+				return key.Column.Name
+			}
+		}
+		for i, aggregate := range node.Aggregates {
+			if value == &node.Aggregates[i].Arg {
+				return aggregate.Column.Name
+			}
+		}
+	case *ir.StoreAccess:
+		for i := range node.Values {
+			if node.Put && value == &node.Values[i] {
+				return node.Store.Fields[i].Name
+			}
+		}
+	}
+	return "key"
+}
+
 // guarded gives the rows of a node with one input, under the stage's trap.
 func (c *checker) guarded(in *relation, s *stage, node ir.Node, fields []field) *relation {
-	c.guard(&s.settings, node.Inputs()[0], ir.Exprs(node))
+	c.guard(&s.settings, node, 0, ir.Exprs(node))
 	return in.then(s.only(node, fields), fields)
 }
 
@@ -105,8 +129,8 @@ func (c *checker) guardJoin(s *settings, join *ir.Join) {
 	for i := range join.Keys {
 		left, right = append(left, &join.Keys[i].Left), append(right, &join.Keys[i].Right)
 	}
-	c.guard(s, &join.Left, left)
+	c.guard(s, join, 0, left)
 	if slices.ContainsFunc(right, func(e *ir.Expr) bool { return ir.CanFail(*e) }) {
-		c.guard(s, &join.Right, right)
+		c.guard(s, join, 1, right)
 	}
 }
