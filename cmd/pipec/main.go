@@ -15,8 +15,10 @@ import (
 type commands struct {
 	Run     runCommand     `cmd:"" help:"Build a job, or take it from the cache, and run it."`
 	Build   buildCommand   `cmd:"" help:"Build a job into a standalone executable, for GOOS and GOARCH."`
+	Gen     genCommand     `cmd:"" help:"Write jobs as Go functions in the package in this folder, for go generate."`
 	Check   checkCommand   `cmd:"" help:"Report the mistakes in jobs, without reading their data."`
 	Explain explainCommand `cmd:"" help:"Print a job's optimised plan and the reasons for it."`
+	Find    findCommand    `cmd:"" help:"Print the rows with a key from a sorted output folder."`
 	Version versionCommand `cmd:"" help:"Print the version of pipec, and of the Go that built it."`
 }
 

@@ -25,6 +25,11 @@ func TestScripts(t *testing.T) {
 	if err := json.Unmarshal(output, &settings); err != nil {
 		t.Fatal(err)
 	}
+	root, err := filepath.Abs("../..")
+	if err != nil {
+		t.Fatal(err)
+	}
+	settings["CHECKOUT"], settings["GOSUMDB"] = root, "off"
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata",
 		RequireExplicitExec: true,
@@ -37,6 +42,7 @@ func TestScripts(t *testing.T) {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"status": status, "smaller": smaller, "count": count, "checkout": checkout, "without-go": withoutGo,
+			"job-flags": jobFlags, "older-runtime": olderRuntime,
 		},
 	})
 }
@@ -74,6 +80,12 @@ func count(ts *testscript.TestScript, _ bool, args []string) {
 // without-go leaves only pipec, which testscript puts first, on the PATH.
 func withoutGo(ts *testscript.TestScript, _ bool, _ []string) {
 	ts.Setenv("PATH", filepath.SplitList(ts.Getenv("PATH"))[0])
+}
+
+// job-flags makes go build as pipec does, so that little is compiled again.
+func jobFlags(ts *testscript.TestScript, _ bool, _ []string) {
+	ts.Setenv("GOFLAGS", "-trimpath -gcflags=all=-dwarf=false -ldflags=-s -buildvcs=false")
+	ts.Setenv("CGO_ENABLED", "0")
 }
 
 // checkout DIR copies this module's source.

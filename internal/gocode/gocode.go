@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/mod/module"
 	"golang.org/x/tools/go/packages"
 
 	"github.com/pipec-dev/pipec/internal/toolchain"
@@ -47,43 +46,25 @@ func (c *Code) LoadImports(cache *toolchain.Cache, project *toolchain.Project, p
 	}))
 }
 
-// importable picks the paths that Go in the package from could import.
+// importable leaves out the internal packages that Go in the package from could not import.
 func importable(paths []string, from string) (allowed []string, refused error) {
 	for _, path := range paths {
-		parent, internal := internalTo(path)
-		switch {
-		case !wellFormed(path):
-			refused = errors.Join(refused, fmt.Errorf("%q is not the import path of a package; write it in full, as Go does", path))
-		case internal && (parent == "" || !strings.HasPrefix(from+"/", parent+"/")):
-			refused = errors.Join(refused, fmt.Errorf("%s is internal, and the job is outside the tree that may import it", path))
-		default:
+		i := strings.LastIndex("/"+path+"/", "/internal/")
+		if i < 0 || i > 0 && strings.HasPrefix(from+"/", path[:i]) {
 			allowed = append(allowed, path)
+		} else {
+			refused = errors.Join(refused, fmt.Errorf("%s is internal, and the job is outside the tree that may import it", path))
 		}
 	}
 	return allowed, refused
 }
 
-// wellFormed rules out what the go command would take for a pattern or a flag.
-func wellFormed(path string) bool {
-	return module.CheckImportPath(path) == nil && !slices.Contains([]string{"all", "cmd", "std", "tool", "work", "main", "C"}, path)
-}
-
-// internalTo returns the root of the tree that may import an internal package.
-func internalTo(path string) (parent string, internal bool) {
-	i := strings.LastIndex("/"+path+"/", "/internal/")
-	return path[:max(i-1, 0)], i >= 0
-}
-
-// admit lets the job import a package, unless something is wrong with it.
+// admit lets the job import a package, unless it has a fault.
 func (c *Code) admit(p *packages.Package, fault error) error {
-	if fault != nil {
-		return fault
+	if fault == nil {
+		c.add(p)
 	}
-	if p.Name == "main" {
-		return fmt.Errorf("%s is a program, which cannot be imported", p.PkgPath)
-	}
-	c.add(p)
-	return nil
+	return fault
 }
 
 func (c *Code) add(p *packages.Package) {

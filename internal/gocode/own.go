@@ -37,8 +37,7 @@ func LoadOwn(dir string, hidden, imports []string) (*Own, error) {
 
 	// Config.Overlay cannot remove a file, and has every dependency read from source.
 	config := &packages.Config{Mode: mode, Dir: dir, BuildFlags: []string{"-overlay=" + overlay}}
-	patterns := slices.DeleteFunc(slices.Clone(imports), func(path string) bool { return !wellFormed(path) })
-	loaded, err := packages.Load(config, append(patterns, ".")...)
+	loaded, err := packages.Load(config, slices.Concat(imports, []string{"."})...)
 	if err != nil {
 		return nil, fmt.Errorf("cannot load the Go package in %s: %s", dir, strings.TrimSpace(err.Error()))
 	}
@@ -52,9 +51,8 @@ func LoadOwn(dir string, hidden, imports []string) (*Own, error) {
 	}
 	o.add(o.loaded)
 
-	imports, o.ImportError = importable(imports, o.loaded.PkgPath)
 	for _, p := range loaded {
-		if p == o.loaded || !slices.Contains(imports, p.PkgPath) {
+		if p == o.loaded {
 			continue
 		}
 		fault := syntaxErrors(p)
