@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -42,7 +43,7 @@ func TestScripts(t *testing.T) {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"status": status, "smaller": smaller, "count": count, "checkout": checkout, "without-go": withoutGo,
-			"job-flags": jobFlags, "older-runtime": olderRuntime,
+			"job-flags": jobFlags, "substitute": substitute,
 		},
 	})
 }
@@ -86,6 +87,12 @@ func withoutGo(ts *testscript.TestScript, _ bool, _ []string) {
 func jobFlags(ts *testscript.TestScript, _ bool, _ []string) {
 	ts.Setenv("GOFLAGS", "-trimpath -gcflags=all=-dwarf=false -ldflags=-s -buildvcs=false")
 	ts.Setenv("CGO_ENABLED", "0")
+}
+
+// substitute FILE PATTERN TEXT replaces the matches in a file.
+func substitute(ts *testscript.TestScript, _ bool, args []string) {
+	text := regexp.MustCompile(args[1]).ReplaceAllString(ts.ReadFile(args[0]), args[2])
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(text), 0o666))
 }
 
 // checkout DIR copies this module's source.

@@ -24,12 +24,12 @@ func (p planning) Validate() error {
 	return nil
 }
 
-// plan returns the optimised job in a file, given its job flags. If cross
-// is set, the job is for GOOS and GOARCH.
-func (p planning) plan(file string, args []string, cross bool) (*compile.Job, compile.Flags, error) {
+// plan returns the optimised job in a file, given its job flags. A
+// standalone job is for GOOS and GOARCH, and will also run with other params.
+func (p planning) plan(file string, args []string, standalone bool) (*compile.Job, compile.Flags, error) {
 	// Job flags cannot be parsed until the job has been checked.
 	loading := func() func() { return announceIfSlow(file, slices.Contains(args, "--quiet")) }
-	job, err := compile.Loader{Cross: cross, Loading: loading}.File(file)
+	job, err := compile.Loader{Cross: standalone, Loading: loading}.File(file)
 	if err != nil {
 		return nil, compile.Flags{}, err
 	}
@@ -37,5 +37,9 @@ func (p planning) plan(file string, args []string, cross bool) (*compile.Job, co
 	if err != nil {
 		return nil, flags, usageError{err}
 	}
-	return job, flags, job.Optimise(compile.Options{Params: flags.Params, Disable: p.DisablePass})
+	options := compile.Options{Params: flags.Params, Disable: p.DisablePass, Standalone: standalone}
+	if flags.NoCheckpoints {
+		options.Disable = append(options.Disable, "checkpoints")
+	}
+	return job, flags, job.Optimise(options)
 }

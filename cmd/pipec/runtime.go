@@ -5,5 +5,6 @@ package main
 // tool, go mod tidy and go mod vendor keep it even while no generated file exists.
 import (
 	_ "github.com/pipec-dev/pipec/rt/csv"
+	_ "github.com/pipec-dev/pipec/rt/host"
 	_ "github.com/pipec-dev/pipec/rt/job"
 )

@@ -89,6 +89,8 @@ type Options struct {
 	Params map[string]string
 	// NoData plans without looking at any file.
 	NoData bool
+	// Standalone is set for an executable that will also run with other params.
+	Standalone bool
 	// Disable names optional passes to leave out.
 	Disable []string
 }
@@ -96,7 +98,7 @@ type Options struct {
 // Optimise rewrites the plan into one that code can be generated from. Call it
 // once.
 func (j *Job) Optimise(o Options) error {
-	options := passes.Options{Disable: o.Disable}
+	options := passes.Options{Disable: o.Disable, Standalone: o.Standalone}
 	if !o.NoData {
 		options.Data = probe.New(o.Params)
 	}

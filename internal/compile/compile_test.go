@@ -38,6 +38,7 @@ func TestParseFlags(t *testing.T) {
 		"--in-dir --quiet":                    {Params: params{"in_dir": "--quiet"}},
 		"--odd --quiet":                       {Params: params{"odd": "true"}, Quiet: true},
 		"--odd=false --quiet=false":           {Params: params{"odd": "false"}},
+		"--fresh --resume --no-checkpoints":   {Params: params{}, NoCheckpoints: true},
 		"-least 3 -h":                         {Params: params{"least": "3"}},
 		"--tmp --odd --stats --memory=1GiB":   {Params: params{}},
 		"--workers 2 --help --in-dir - --odd": {Params: params{"in_dir": "-", "odd": "true"}},

@@ -12,8 +12,8 @@ import (
 // Flags is what the compiler needs from a job's command line. The job itself
 // reads the same words again, and judges their values.
 type Flags struct {
-	Params map[string]string // by the param's own name
-	Quiet  bool
+	Params               map[string]string // by the param's own name
+	Quiet, NoCheckpoints bool
 }
 
 // takesValue lists the flags that rt/job gives every job.
@@ -51,10 +51,13 @@ func (j *Job) ParseFlags(args []string) (Flags, error) {
 			value, args = args[0], args[1:]
 		}
 
-		if param != nil {
+		switch {
+		case param != nil:
 			flags.Params[param.Name] = value
-		} else if name == "quiet" {
+		case name == "quiet":
 			flags.Quiet, _ = strconv.ParseBool(value)
+		case name == "no-checkpoints":
+			flags.NoCheckpoints, _ = strconv.ParseBool(value)
 		}
 	}
 	return flags, nil

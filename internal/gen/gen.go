@@ -49,7 +49,7 @@ func Generate(path, function string) (*File, error) {
 		own.Package.SetName(cmp.Or(os.Getenv("GOPACKAGE"), packageName(dir)))
 	}
 
-	plan, err := check.FileWith(portable(dir, path), text, check.Options{
+	plan, err := check.FileWith(path, text, check.Options{
 		Import: func([]string) (map[string]*types.Package, error) { return own.Imports, own.ImportError },
 		Own:    own.Package, Pure: own.Pure,
 	})
@@ -76,15 +76,6 @@ func importsOf(path string, text []byte) (imports []string) {
 		return nil, errors.ErrUnsupported
 	}})
 	return imports
-}
-
-// portable spells a job's path, which the generated errors quote, in the same
-// way on every machine.
-func portable(dir, path string) string {
-	if relative, err := filepath.Rel(dir, path); err == nil {
-		path = relative
-	}
-	return filepath.ToSlash(filepath.Clean(path))
 }
 
 // checkNames refuses a file that declares what the package already has, and
