@@ -43,11 +43,7 @@ func insertCheckpoints(plan *ir.Plan, data Data) {
 			return n
 		}
 		info := ir.NodeInfo{Pos: n.Info().Pos, Reasons: []string{c.reasons[n]}}
-		checkpoint := &ir.Checkpoint{NodeInfo: info, Input: n, Inserted: true}
-		if stored := c.stored(n); len(stored) < len(n.Columns()) {
-			checkpoint.Input = selecting(n, stored, info.Pos)
-		}
-		return checkpoint
+		return &ir.Checkpoint{NodeInfo: info, Input: n, Inserted: true}
 	})
 }
 

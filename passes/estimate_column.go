@@ -52,7 +52,7 @@ func opaqueColumn(t ir.Type, rows float64) *columnProfile {
 
 func sampledColumn(t ir.Type, rows float64, sample []int, value func(int) *ir.Const) *columnProfile {
 	sampled := sync.OnceValue(func() []*ir.Const {
-		var values []*ir.Const
+		values := make([]*ir.Const, 0, len(sample))
 		for _, row := range sample {
 			if v := value(row); v != nil {
 				values = append(values, v)
@@ -135,7 +135,7 @@ func countValues(sample []*ir.Const, rows float64) valueProfile {
 	if !v.sampled {
 		return v
 	}
-	runs, counts := 0, map[valueKey]int{}
+	runs, counts := 0, make(map[valueKey]int, len(sample))
 	for i, value := range sample {
 		if i == 0 || !ir.Equal(value, sample[i-1]) {
 			runs++

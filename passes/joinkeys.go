@@ -10,20 +10,24 @@ import (
 // nothing else does, which can then be pruned rather than stored beside the key.
 func computeJoinKeys(plan *ir.Plan, _ Data) {
 	used := usageOf(plan)
-	for _, n := range plan.Nodes() {
+	transform(plan, func(n ir.Node, _ readers) ir.Node {
 		join, ok := n.(*ir.Join)
 		if !ok {
-			continue
+			return n
 		}
-		stored := setOf(ir.Refs(join.Cond))
-		stored.add(used.given[n].within(join.Columns()))
+		columns, stored := join.Columns(), setOf(ir.Refs(join.Cond))
+		stored.add(used.given[n].within(columns))
 		var left, right []*ir.Expr
 		for i := range join.Keys {
 			left, right = append(left, &join.Keys[i].Left), append(right, &join.Keys[i].Right)
 		}
 		computeKeys(plan, &join.Left, left, stored, join.Pos)
 		computeKeys(plan, &join.Right, right, stored, join.Pos)
-	}
+		if sameColumns(columns, join.Columns()) {
+			return n
+		}
+		return selecting(join, columns, join.Pos)
+	})
 }
 
 func computeKeys(plan *ir.Plan, input *ir.Node, keys []*ir.Expr, stored columnSet, pos ir.Pos) {

@@ -102,6 +102,7 @@ func TestCommonTermsOfOr(t *testing.T) {
 func TestComputedJoinKeys(t *testing.T) {
 	testRewrites(t, []rewrite{
 		{"its column is not stored", "a | join b on k + 1 == j | select x", "[a | set k_key = k + 1; b] join on k_key == j"},
+		{"under a merge", "a | select k | join (b | select j) on k + 1 == j | select j | merge (b | select j)", "[[a | set k_key = k + 1; b] join on k_key == j; b] merge"},
 		{"not if it is read later", "a | join b on k + 1 == j | select k", "[a; b] join on k + 1 == j"},
 	})
 }

@@ -81,6 +81,7 @@ var schedule = []pass{
 	buildSidePass,
 	defaultsPass,
 	checkpointsPass,
+	prunePass,
 	estimatesPass,
 	splitsPass,
 }
@@ -112,6 +113,7 @@ var constraints = []struct{ before, after pass }{
 	{clusterPass, unusedOutputPass},
 	{unusedOutputPass, unusedSortPass}, // an output observes the sort under it
 	{unusedOutputPass, positionsPass},  // a dropped output displaces no rows
+	{checkpointsPass, prunePass},       // its costs count only the columns that are read
 	{joinKeysPass, prunePass},          // it frees columns
 	{defaultsPass, checkpointsPass},    // which side is built decides what streams
 }

@@ -75,13 +75,10 @@ func (w workload) estimate(n ir.Node) (seconds float64) {
 	return seconds
 }
 
-// stored lists the columns of n that something reads.
-func (w workload) stored(n ir.Node) []ir.Column { return w.used.given[n].within(n.Columns()) }
-
-// bytes is the size of the rows of n when they are stored.
+// bytes is the size of the rows of n when stored, with the columns that something reads.
 func (w workload) bytes(n ir.Node) float64 {
 	p := w.estimator.profile(n)
-	return p.rows * p.width(w.stored(n))
+	return p.rows * p.width(w.used.given[n].within(n.Columns()))
 }
 
 // remaining is the work of a run that finds the rows of the saved nodes ready.

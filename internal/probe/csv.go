@@ -59,7 +59,17 @@ func sampleCSV(path string, options csv.Options, fields []ir.Field) *passes.Samp
 	}
 	rows = thin(rows)
 	sample.Len = len(rows)
-	sample.Value = func(row int, field ir.Field) *ir.Const { return rows[row].value(field) }
+	// Several passes ask for the same few fields.
+	parsed := make([][]*ir.Const, len(fields))
+	sample.Value = func(row int, field ir.Field) *ir.Const {
+		if parsed[field.Index] == nil {
+			parsed[field.Index] = make([]*ir.Const, len(rows))
+			for i, r := range rows {
+				parsed[field.Index][i] = r.value(field)
+			}
+		}
+		return parsed[field.Index][row]
+	}
 	return sample
 }
 
