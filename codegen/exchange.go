@@ -1,7 +1,68 @@
 package codegen
 
-import "github.com/pipec-dev/pipec/ir"
+import (
+	"slices"
 
-func (g *generator) addExchange(n *ir.Exchange) operator { panic("not built yet") }
+	"github.com/dave/jennifer/jen"
 
-func (g *generator) addReduce(n *ir.Reduce) operator { panic("not built yet") }
+	"github.com/pipec-dev/pipec/codegen/scalar"
+	"github.com/pipec-dev/pipec/ir"
+	"github.com/pipec-dev/pipec/rt/sorter"
+)
+
+// exchangeKey is a column that no plan has: the order key that the kernel of an
+// exchange or a reduce hands on to a folder's index.
+var exchangeKey = ir.Column{ID: -1, Name: "part key", Type: ir.Type{Kind: ir.Bytes}}
+
+// currentPosition stands for a row's position, where that is its key.
+var currentPosition = ir.Column{ID: -2, Name: "position", Type: ir.Type{Kind: ir.Int}}
+
+type exchange struct {
+	node   *ir.Exchange
+	field  string
+	keys   []ir.SortKey
+	layout sortedLayout
+}
+
+func (g *generator) addExchange(n *ir.Exchange) operator {
+	op := &exchange{node: n, field: g.addOperator("Exchange"), keys: n.Keys}
+	if len(n.Keys) == 0 {
+		op.keys = []ir.SortKey{{Value: &ir.Ref{Column: currentPosition}}}
+	}
+	op.layout = newSortedLayout(op.keys, n.Columns())
+
+	what := "output"
+	if n.Method == ir.Rebalance {
+		what = "rebalance"
+	}
+	k := g.newRowKernel()
+	k.load(append(slices.Clip(n.Columns()), exchangeKey), append(slices.Clip(op.layout.slots), slot{of: exchangeKey.Type, field: sorter.KeyField}))
+	spec := fields{}.add("Name", label(n, what)).addIf(n.Method != ir.Rebalance, "Layout", layoutSpec(n.Layout, n.Keys))
+	g.construct(op.field, "AddExchange", append([]jen.Code{spec.of(jen.Qual(execPath, "ExchangeSpec"))}, k.finish(n, op.field, "the "+what)...)...)
+	return op
+}
+
+func layoutSpec(l ir.Layout, keys []ir.SortKey) jen.Code {
+	spec := fields{}.add("Method", jen.Lit(string(l.Method))).add("Machines", jen.Lit(l.Machines)).add("Cores", jen.Lit(l.Cores))
+	if l.Method == ir.HashSorted {
+		prefix := 2
+		if keys[0].Value.Type().Nullable {
+			prefix++ // for the byte that tells null from a value
+		}
+		spec = spec.add("Prefix", jen.Lit(prefix))
+	}
+	return spec.of(jen.Qual(execPath, "Layout"))
+}
+
+func (op *exchange) feed(f *flow, _ int) {
+	sorted := f.port("sorted", member(op.field), "Writer")
+	position := func(*flow) scalar.Value {
+		return scalar.Value{Type: currentPosition.Type, Expr: scalar.Atom(jen.Id(worker).Dot("Position").Call())}
+	}
+	f.provide(currentPosition, position)
+	if op.node.Position != nil {
+		f.provide(*op.node.Position, func(f *flow) scalar.Value { return f.column(currentPosition) })
+	}
+	keys, columns := f.evalSortKeys(op.keys), f.columns(op.node.Columns())
+	op.layout.add(f, sorted(), f.orderKey(op.keys, keys, sorted().Dot("Key")), keys, columns)
+}

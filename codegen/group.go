@@ -13,10 +13,15 @@ type group struct {
 	layout layout
 	key    keyLayout
 	states states
+	// table names the method that gives a worker's end of the group.
+	table string
 }
 
 func (g *generator) addGroup(n *ir.Group) operator {
-	op := &group{field: g.addOperator("Group")}
+	op := &group{field: g.addOperator("Group"), table: "Table"}
+	if n.Clustered {
+		op.table = "Cluster"
+	}
 	for _, key := range n.Keys {
 		op.keys = append(op.keys, key.Value)
 	}
@@ -34,7 +39,8 @@ func (g *generator) addGroup(n *ir.Group) operator {
 	}
 	args := k.finish(n, op.field, "the group")
 	combine := g.addCombine(op.field, op.states.combine)
-	spec := groupSpec(label(n, "group"), op.key, combine).addIf(len(n.Keys) == 0, "EmptyFields", jen.Lit(op.layout.fields))
+	spec := groupSpec(label(n, "group"), op.key, combine).addIf(len(n.Keys) == 0, "EmptyFields", jen.Lit(op.layout.fields)).
+		addIf(n.Clustered, "Clustered", jen.True())
 	g.construct(op.field, "AddGroup", append([]jen.Code{spec.of(jen.Qual(execPath, "GroupSpec"))}, args...)...)
 	return op
 }
@@ -54,7 +60,7 @@ func (g *generator) addCombine(field string, body func(f *flow, table, into, fro
 }
 
 func (op *group) feed(f *flow, _ int) {
-	table := f.port("groups", member(op.field), "Table")
+	table := f.port("groups", member(op.field), op.table)
 	keys := f.evalKeys(op.keys)
 	args := op.states.evaluate(f)
 	key := f.hashKey(op.key, keys)

@@ -32,7 +32,8 @@ func newSortedLayout(keys []ir.SortKey, columns []ir.Column) sortedLayout {
 }
 
 // add adds a row to a sorter.Writer, given its order key and the values that made it.
-func (l sortedLayout) add(f *flow, writer *jen.Statement, key jen.Code, keys, columns []scalar.Value) {
+// It returns the row.
+func (l sortedLayout) add(f *flow, writer *jen.Statement, key jen.Code, keys, columns []scalar.Value) *jen.Statement {
 	rec := newRecord(l.layout)
 	rec.texts = []fieldValue{{sorter.KeyField, key}}
 	rec.put(l.slots, columns)
@@ -41,6 +42,7 @@ func (l sortedLayout) add(f *flow, writer *jen.Statement, key jen.Code, keys, co
 		skip := jen.Len(key).Op("-").Len(keys[len(keys)-1].Expr.Code())
 		f.add(jen.Add(r).Dot("PointAt").Call(jen.Lit(l.tail.field), jen.Lit(sorter.KeyField), skip))
 	}
+	return r
 }
 
 type sort struct {

@@ -20,6 +20,8 @@ type write struct {
 	lead        func(i int) string
 	appendValue func(f *flow, text jen.Code, v scalar.Value) jen.Code
 	appendNull  func(f *flow, text jen.Code) jen.Code
+	// folder is set if the sink may be one.
+	folder *folder
 }
 
 func (g *generator) addWrite(n *ir.Write) operator {
@@ -32,8 +34,25 @@ func (g *generator) addWrite(n *ir.Write) operator {
 		op.asLog()
 		spec = spec.add("Log", jen.True())
 	}
-	g.construct(op.field, "AddWrite", spec.addIf(ir.Positioned(n.Input), "Ordered", jen.True()).multiline(jen.Qual(execPath, "WriteSpec")))
+	g.construct(op.field, "AddWrite", spec.addIf(writesInOrder(n.Input), "Ordered", jen.True()).multiline(jen.Qual(execPath, "WriteSpec")))
 	return op
+}
+
+// writesInOrder reports whether a sink keeps to the order in which the rows of n arrive.
+func writesInOrder(n ir.Node) bool {
+	return ir.Exchanged(n) != nil || ir.Positioned(n) && !mayOvertake(n)
+}
+
+// mayOvertake reports whether a store stage has let the rows of n out of order.
+func mayOvertake(n ir.Node) bool {
+	switch n := n.(type) {
+	case *ir.StoreAccess:
+		return n.Unordered || mayOvertake(n.Input)
+	case *ir.Filter, *ir.Project, *ir.Assert:
+		return mayOvertake(*n.Inputs()[0])
+	default:
+		return false
+	}
 }
 
 func (op *write) asCSV(g *generator, sink *ir.CSV, spec fields) fields {
@@ -67,8 +86,14 @@ func (op *write) asCSV(g *generator, sink *ir.CSV, spec fields) fields {
 	for _, column := range op.node.Output {
 		names = append(names, jen.Lit(column.Name))
 	}
-	return spec.add("Path", path).add("Header", jen.Add(local).Dot("Header").Call(jen.Index().String().Values(names...))).
+	spec = spec.add("Path", path).addIf(sink.Create, "Create", jen.True()).
+		add("Header", jen.Add(local).Dot("Header").Call(jen.Index().String().Values(names...))).
 		addIf(sink.Options.Encoding != "", "Encode", jen.Add(local).Dot("Encode"))
+	if !mayBeFolder(sink.Path) {
+		return spec
+	}
+	op.folder = newFolder(op.node)
+	return spec.add("Folder", op.folder.spec(g, sink.Options))
 }
 
 // asLog writes name=value pairs, with strings quoted so that a row is one line.
@@ -106,6 +131,9 @@ func appendLiteral(text jen.Code, literal string) jen.Code {
 func (op *write) feed(f *flow, _ int) {
 	out := f.port("out", member(op.field), "Buffer")
 	values := f.columns(op.node.Output)
+	if op.folder != nil {
+		op.folder.noteKey(f, out)
+	}
 	text := jen.Id(f.define("text", out().Dot("Text")))
 	assign := func(value jen.Code) jen.Code { return jen.Add(text).Op("=").Add(value) }
 	for i, v := range values {

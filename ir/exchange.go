@@ -27,6 +27,9 @@ type Layout struct {
 // but arrive part by part in the order of its keys, equal keys in position
 // order, and that is the order in which a sink writes them. Where position
 // order matters afterwards, a pass sets Position and sorts by it.
+//
+// Only a Rebalance gives all rows of a key to one task. Without keys, its rows
+// arrive in position order.
 type Exchange struct {
 	NodeInfo
 	Input Node

@@ -17,6 +17,8 @@ type GroupSpec struct {
 	// EmptyFields, if not zero, is the number of fields of a row of zeros that
 	// stands for no rows at all.
 	EmptyFields int
+	// Clustered says that equal keys arrive next to each other, in the order of the tasks.
+	Clustered bool
 }
 
 // Group gives one row for each key. Workers first reduce their own rows as far
@@ -32,12 +34,18 @@ type Group struct {
 func (p *Plan) AddGroup(spec GroupSpec, kernel Kernel, outputs ...Input) *Group {
 	g := &Group{spec: spec, kernel: kernel}
 	g.keeper = &g.kept
-	p.addInlet(&g.inlet, p.addNode(spec.Name, g, outputs), func(w *Worker) port {
-		r := w.stage.run
-		rows := r.newPartitionWriter(r.limits.port * 3 / 4)
-		return &groupPort{Groups: hashtable.NewGroups(r.space.Pool, rows, r.limits.port/4), group: g}
-	})
+	open := g.openTable
+	if spec.Clustered {
+		open, g.passes = g.openCluster, true
+	}
+	p.addInlet(&g.inlet, p.addNode(spec.Name, g, outputs), open)
 	return g
+}
+
+func (g *Group) openTable(w *Worker) port {
+	r := w.stage.run
+	rows := r.newPartitionWriter(r.limits.port * 3 / 4)
+	return &groupPort{Groups: hashtable.NewGroups(r.space.Pool, rows, r.limits.port/4), group: g}
 }
 
 // Table returns the worker's end of the group.

@@ -76,10 +76,10 @@ func (k *sortedRuns) keep(w *sorter.Writer) {
 	k.runs = append(k.runs, runs...)
 }
 
-// narrow merges runs until one task can read from all of them at once.
-func (k *sortedRuns) narrow(r *run, name string) error {
+// narrow merges runs until one task can read from all of them at once, in so many places.
+func (k *sortedRuns) narrow(r *run, name string, places int) error {
 	for {
-		fanIn := sorter.FanIn(k.runs, r.limits.task/2)
+		fanIn := sorter.FanIn(k.runs, r.limits.task/2/places)
 		if len(k.runs) <= fanIn {
 			return nil
 		}
@@ -97,22 +97,28 @@ func (k *sortedRuns) narrow(r *run, name string) error {
 	}
 }
 
+// tasks returns how many ranges are worth a task of the stage, and tells it their size.
+func (k *sortedRuns) tasks(s *stage) int {
+	if k.limit != sorter.NoLimit {
+		return 1
+	}
+	l, total := s.run.limits, sorter.Size(k.runs)
+	s.taskOutput = max(min(l.sortSize, total/(4*l.workers)+l.taskSize), 2*sorter.SeekCost(k.runs))
+	return total/s.taskOutput + 1
+}
+
 // merge runs a node's stage, with a task for each range of the order, and then
 // discards the rows. A task calls rows to be given its batches.
 func (k *sortedRuns) merge(r *run, n *node, do func(w *Worker, rows func(yield func([]row.Row) bool))) error {
 	if len(k.runs) == 0 {
 		return nil
 	}
-	if err := k.narrow(r, n.name); err != nil {
+	if err := k.narrow(r, n.name, 1); err != nil {
 		return err
 	}
 	defer func() { sorter.Release(r.space, k.runs) }()
-	s, count := r.newStage(n.name, n), 1
-	if total := sorter.Size(k.runs); k.limit == sorter.NoLimit {
-		size := min(r.limits.sortSize, total/(4*r.limits.workers)+r.limits.taskSize)
-		s.taskOutput = max(size, 2*sorter.SeekCost(k.runs))
-		count = total/s.taskOutput + 1
-	}
+	s := r.newStage(n.name, n)
+	count := k.tasks(s)
 	ranges := sorter.Cut(sorter.Sample(k.runs, count), count)
 	return s.each(len(ranges), func(w *Worker, task int) error {
 		do(w, func(yield func([]row.Row) bool) { sorter.Merge(r.space.Pool, k.runs, ranges[task], yield) })

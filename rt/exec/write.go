@@ -2,6 +2,7 @@ package exec
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/pipec-dev/pipec/rt/abort"
 	"github.com/pipec-dev/pipec/rt/sink"
@@ -20,6 +21,10 @@ const (
 type WriteSpec struct {
 	Name string
 	Path string
+	// Create refuses to replace what is at Path.
+	Create bool
+	// Folder is set if Path may end in a slash.
+	Folder *FolderSpec
 	// Log sends the text to standard error, in place of Path.
 	Log    bool
 	Header []byte
@@ -35,6 +40,7 @@ type Write struct {
 	idle
 	spec   WriteSpec
 	target sink.Target
+	parts  *partWriter // in place of target, for a folder
 	queue  *sink.Queue
 	// The header waits for the first rows, so that a job that fails at once prints nothing.
 	headed bool
@@ -65,8 +71,22 @@ func (s *Write) openTarget(r *run) (err error) {
 		s.target = sink.Stream("standard error", r.config.Stderr)
 	case path == standardStream || path == "/dev/stdout":
 		s.target = sink.Stream("standard output", r.config.Stdout)
+	case s.spec.Folder != nil && strings.HasSuffix(path, "/"):
+		err = s.openFolder(r)
 	default:
-		s.target, err = sink.Open(r.config.Files, path, false)
+		s.target, err = sink.Open(r.config.Files, path, s.spec.Create)
+	}
+	return err
+}
+
+func (s *Write) openFolder(r *run) error {
+	header, err := s.encode(nil, s.spec.Header)
+	if err != nil {
+		return err
+	}
+	folder, err := sink.OpenFolder(r.config.Files, s.spec.Path, s.spec.Create)
+	if err == nil {
+		s.parts = &partWriter{spec: s.spec.Folder, folder: folder, header: header, chunks: map[*byte]chunk{}}
 	}
 	return err
 }
@@ -82,6 +102,9 @@ type writerFunc func([]byte) (int, error)
 func (f writerFunc) Write(p []byte) (int, error) { return f(p) }
 
 func (s *Write) write(p []byte) (int, error) {
+	if s.parts != nil {
+		return s.parts.Write(p)
+	}
 	if err := s.writeHeader(); err != nil {
 		return 0, err
 	}
@@ -112,6 +135,9 @@ func (s *Write) encode(dst, text []byte) ([]byte, error) {
 }
 
 func (s *Write) prepare(*run) (sink.Change, error) {
+	if s.parts != nil {
+		return s.parts.folder, s.parts.prepare()
+	}
 	if err := s.writeHeader(); err != nil {
 		return nil, err
 	}
@@ -119,6 +145,9 @@ func (s *Write) prepare(*run) (sink.Change, error) {
 }
 
 func (s *Write) discard() {
+	if s.parts != nil {
+		s.parts.folder.Discard()
+	}
 	if s.target != nil {
 		s.target.Discard()
 	}
@@ -128,6 +157,7 @@ func (s *Write) discard() {
 type Buffer struct {
 	quietPort
 	Text []byte
+	bufferKeys
 
 	write   *Write
 	worker  *Worker
@@ -160,6 +190,9 @@ func (b *Buffer) submit(endOfTask bool) {
 	size := cap(b.Text)
 	full, err := b.write.encode(b.encoded, b.Text)
 	abort.On(err)
+	if b.write.parts != nil && len(full) > 0 {
+		b.announce(full)
+	}
 	empty, err := b.write.queue.Submit(task, full, endOfTask)
 	abort.On(err)
 	if b.write.spec.Encode != nil {

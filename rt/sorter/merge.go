@@ -28,17 +28,20 @@ func (c *cursor) load() {
 	}
 }
 
-func (c *cursor) open(pool *mem.Pool, run *Run, from *Bound) {
-	c.run, c.next, c.reader.Pool = run, run.seek(from), pool
+// open moves to a place in a run, and counts the rows before it.
+func (c *cursor) open(pool *mem.Pool, run *Run, from *Bound) (rank int64) {
+	start := run.seek(from)
+	c.page, c.run, c.next, c.reader.Pool = row.Page{}, run, start.offset, pool
 	if run.file == nil {
 		c.page, c.next = row.PageOf(run.block[c.next:run.end]), run.end
 	}
 	c.load()
-	for from != nil && c.page.Size() > 0 && BoundOf(c.page.Start).Compare(*from) < 0 {
+	for rank = start.rank; from != nil && c.page.Size() > 0 && BoundOf(c.page.Start).Compare(*from) < 0; rank++ {
 		if c.page.Start = c.page.Start.Next(); c.page.Size() == 0 {
 			c.load()
 		}
 	}
+	return rank
 }
 
 // contender is a cursor's first row in the tournament.
@@ -88,7 +91,8 @@ func (m *merger) run(winner contender, emit func([]row.Row) bool) {
 		row.Prefetch(r+readAhead, r+readAhead+row.CacheLine)
 		c.page.Start = r.Next()
 		// The next frame overwrites rows of the batch.
-		if reload := c.page.Size() == 0; reload || len(batch) == cap(batch) {
+		reload := c.page.Size() == 0
+		if reload || len(batch) == cap(batch) {
 			if !emit(batch) {
 				return
 			}
@@ -97,7 +101,11 @@ func (m *merger) run(winner contender, emit func([]row.Row) bool) {
 				c.load()
 			}
 		}
-		winner = m.replay(m.first(winner.cursor))
+		// A row in the same place as the last wins all that it did, so a hot key skips the tree.
+		next := m.first(winner.cursor)
+		if next.prefix != winner.prefix || reload || c.page.Size() == 0 || BoundOf(c.page.Start) != BoundOf(r) {
+			winner = m.replay(next)
+		}
 	}
 	if len(batch) > 0 {
 		emit(batch)

@@ -9,6 +9,7 @@ package sorter
 
 import (
 	"cmp"
+	"math"
 	"sort"
 	"strings"
 
@@ -22,11 +23,21 @@ const KeyField = 1
 const (
 	memoryStride = 4 << 10
 	frameSize    = 16 << 10
-	markSize     = 24
+	markSize     = 32
 )
 
 // Tag turns a small number into a row's tag.
 func Tag(n uint32) uint64 { return uint64(n) << (64 - row.HashBits) }
+
+// MaxInputs is how many inputs can share an order. InputTag numbers them above
+// the bits of a Tag, and keeps one number for the place after the last.
+const MaxInputs = 1<<(row.HashBits-32) - 1
+
+// InputTag returns the lowest tag of an input's rows.
+func InputTag(input int) uint64 { return uint64(input) << (64 - row.HashBits + 32) }
+
+// InputOf returns the input that a row came from.
+func InputOf(r row.Row) int { return int(r.Hash() / InputTag(1)) }
 
 func keyOf(r row.Row) string { return r.String(KeyField) }
 
@@ -35,6 +46,9 @@ type Bound struct {
 	Key string
 	Tag uint64
 }
+
+// KeyEnd returns the place after all rows with a key.
+func KeyEnd(key string) Bound { return Bound{key, math.MaxUint64} }
 
 // BoundOf returns the place of a row. Its key is a view of the row's.
 func BoundOf(r row.Row) Bound { return Bound{keyOf(r), r.Hash()} }
@@ -53,6 +67,7 @@ type Run struct {
 	file         *spill.File
 	start, end   int64 // offsets in either
 	bytes        int   // of rows
+	rows         int64
 	largestFrame int
 
 	marks []mark
@@ -62,13 +77,14 @@ type Run struct {
 // mark is a row of a run from which reading can start.
 type mark struct {
 	offset int64
+	rank   int64 // the run's rows before it
 	tag    uint64
 	keyEnd int
 }
 
-func (r *Run) addMark(offset int64, at Bound) {
+func (r *Run) addMark(offset, rank int64, at Bound) {
 	r.keys = append(r.keys, at.Key...)
-	r.marks = append(r.marks, mark{offset, at.Tag, len(r.keys)})
+	r.marks = append(r.marks, mark{offset, rank, at.Tag, len(r.keys)})
 }
 
 func (r *Run) bound(i int) Bound {
@@ -85,21 +101,24 @@ func (r *Run) indexSize() int { return cap(r.marks)*markSize + cap(r.keys) }
 func (r *Run) thin() {
 	var kept Run
 	for i := 1; i < len(r.marks); i += 2 {
-		kept.addMark(r.marks[i].offset, r.bound(i))
+		kept.addMark(r.marks[i].offset, r.marks[i].rank, r.bound(i))
 	}
 	r.marks, r.keys = kept.marks, kept.keys
 }
 
-// seek returns an offset before which every row comes before from.
-func (r *Run) seek(from *Bound) int64 {
-	if from == nil {
-		return r.start
+// marksBefore counts the marks that come before a place.
+func (r *Run) marksBefore(at Bound) int {
+	return sort.Search(len(r.marks), func(i int) bool { return r.bound(i).Compare(at) >= 0 })
+}
+
+// seek returns a mark before which every row comes before from.
+func (r *Run) seek(from *Bound) mark {
+	if from != nil {
+		if before := r.marksBefore(*from); before > 0 {
+			return r.marks[before-1]
+		}
 	}
-	after := sort.Search(len(r.marks), func(i int) bool { return r.bound(i).Compare(*from) >= 0 })
-	if after == 0 {
-		return r.start
-	}
-	return r.marks[after-1].offset
+	return mark{offset: r.start}
 }
 
 // runWriter appends rows, in order, to a run.
@@ -126,12 +145,13 @@ func (w *runWriter) add(r row.Row) {
 	}
 	w.unmarked += size
 	run.bytes += size
+	run.rows++
 }
 
 func (w *runWriter) mark(offset int64, r row.Row) {
 	// Long keys are marked less often, so that marks stay a small part of a run.
 	if w.unmarked >= w.stride && w.unmarked >= 64*len(keyOf(r)) {
-		w.run.addMark(offset, BoundOf(r))
+		w.run.addMark(offset, w.run.rows, BoundOf(r))
 		w.unmarked = 0
 	}
 }

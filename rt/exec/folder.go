@@ -1,0 +1,182 @@
+package exec
+
+import (
+	"fmt"
+	"sync"
+
+	"github.com/pipec-dev/pipec/rt/index"
+	"github.com/pipec-dev/pipec/rt/sink"
+)
+
+// maxMarkedKey is the longest key that an index notes in the middle of a part.
+const maxMarkedKey = 1 << 10
+
+// FolderSpec describes what a sink writes if its path ends in a slash.
+type FolderSpec struct {
+	// Layout and Keys are those of the output before the sink, if there is one.
+	Layout  Layout
+	Keys    []index.Key
+	Columns []index.Column
+	CSV     index.CSV
+}
+
+// chunk describes the rows in one buffer, all of one segment.
+type chunk struct {
+	segment
+	rows        int64
+	first, last string // order keys
+	keysHidden  bool
+}
+
+// partWriter takes a sink's buffers in order, and writes the parts one after
+// another, so that one file is open at a time.
+type partWriter struct {
+	spec   *FolderSpec
+	folder *sink.Folder
+	header []byte
+
+	mu     sync.Mutex
+	chunks map[*byte]chunk // of the buffers in the queue, by their first bytes
+
+	parts      []index.Part // the last is being written
+	file       sink.Target
+	latest     chunk
+	keysHidden bool
+}
+
+func (p *partWriter) announce(buffer []byte, c chunk) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.chunks[&buffer[0]] = c
+}
+
+func (p *partWriter) announced(buffer []byte) (chunk, bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	c, ok := p.chunks[&buffer[0]]
+	delete(p.chunks, &buffer[0])
+	return c, ok
+}
+
+// Write takes one whole buffer that has been announced.
+func (p *partWriter) Write(buffer []byte) (int, error) {
+	c, ok := p.announced(buffer)
+	if !ok {
+		return 0, undistributed("writing a folder").refusal()
+	}
+	if err := p.advance(c.part); err != nil {
+		return 0, err
+	}
+	part := &p.parts[c.part]
+	if part.Rows == 0 {
+		part.First = p.decode(c.first)
+	} else if c.segment != p.latest.segment && len(c.first) <= maxMarkedKey && p.spec.Layout.Method != "grouped" {
+		part.Marks = append(part.Marks, index.Mark{Offset: part.Bytes, Key: p.decode(c.first)})
+	}
+	part.Rows, part.Bytes = part.Rows+c.rows, part.Bytes+int64(len(buffer))
+	p.latest, p.keysHidden = c, p.keysHidden || c.keysHidden
+	return p.file.Write(buffer)
+}
+
+func (p *partWriter) decode(key string) []index.Value {
+	if len(p.spec.Keys) == 0 {
+		return nil
+	}
+	return index.Decode(p.spec.Keys, key)
+}
+
+// advance ends the parts before the given one, and starts that.
+func (p *partWriter) advance(to int) error {
+	for len(p.parts) <= to {
+		if err := p.endPart(); err != nil {
+			return err
+		}
+		place := p.spec.Layout.part(len(p.parts))
+		part := index.Part{File: fmt.Sprintf("part-%05d.csv", place.Index), Bytes: int64(len(p.header)), Machine: place.Machine, Core: place.Core}
+		p.parts = append(p.parts, part)
+		if err := p.startFile(part.File, p.header); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *partWriter) startFile(name string, text []byte) (err error) {
+	if p.file, err = p.folder.Create(name); err == nil {
+		_, err = p.file.Write(text)
+	}
+	return err
+}
+
+func (p *partWriter) endPart() error {
+	if len(p.parts) == 0 {
+		return nil
+	}
+	if part := &p.parts[len(p.parts)-1]; part.Rows > 0 {
+		part.Last = p.decode(p.latest.last)
+	}
+	return p.file.Prepare()
+}
+
+// prepare writes the parts that no row has reached, and the index.
+func (p *partWriter) prepare() error {
+	if err := p.advance(p.spec.Layout.parts() - 1); err != nil {
+		return err
+	}
+	if err := p.endPart(); err != nil {
+		return err
+	}
+	x := index.Index{Version: index.Version, Method: p.spec.Layout.Method, Keys: []index.Key{}, Columns: p.spec.Columns, CSV: p.spec.CSV, Parts: p.parts}
+	for _, key := range p.spec.Keys {
+		if p.keysHidden {
+			key.Column = ""
+		}
+		x.Keys = append(x.Keys, key)
+	}
+	text, err := x.Encode()
+	if err == nil {
+		err = p.startFile(index.FileName, text)
+	}
+	if err != nil {
+		return err
+	}
+	return p.folder.Prepare()
+}
+
+// bufferKeys is what a Buffer knows of its rows' place in a folder.
+type bufferKeys struct {
+	// Key is room in which generated code builds an order key.
+	Key []byte
+
+	segment     segment
+	first, last []byte
+	keysHidden  bool
+	announced   int64 // rows
+}
+
+// NoteKey takes the order key of the row that is about to be appended.
+func (b *Buffer) NoteKey(key string) {
+	if len(b.Text) == 0 {
+		b.first = append(b.first[:0], key...)
+	}
+	b.last = append(b.last[:0], key...)
+}
+
+// HideKeys says that a row's columns do not hold its key, whatever their names.
+func (b *Buffer) HideKeys() { b.keysHidden = true }
+
+func (b *Buffer) enterSegment(s segment) {
+	if parts := b.write.parts; parts == nil || len(parts.spec.Keys) == 0 || s == b.segment {
+		return
+	}
+	if len(b.Text) > 0 {
+		b.submit(false)
+	}
+	b.segment = s
+}
+
+// announce tells the folder what is in a buffer that is about to be queued.
+func (b *Buffer) announce(buffer []byte) {
+	b.write.parts.announce(buffer, chunk{b.segment, b.rows - b.announced, string(b.first), string(b.last), b.keysHidden})
+	b.announced = b.rows
+}
