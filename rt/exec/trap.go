@@ -130,6 +130,9 @@ func (p *TrapPort) Name() string { return p.trap.spec.Name }
 // AtSource reports whether the trap is a source's.
 func (p *TrapPort) AtSource() bool { return p.trap.spec.AtSource }
 
+// CountRead counts a record that was read but is no row of its batch.
+func (p *TrapPort) CountRead() { p.worker.stage.run.rowsRead.Add(1) }
+
 // Add takes the line that records a row, and why the row was trapped.
 func (p *TrapPort) Add(line []byte, cause error) {
 	spec := &p.trap.spec

@@ -75,6 +75,7 @@ func Malformed(to *exec.Trap, kernel func(*exec.Worker, *csv.Batch) error) func(
 
 func malformed(to *exec.TrapPort, in *csv.Batch, before int) {
 	for rejected, ok := in.NextMalformed(before); ok; rejected, ok = in.NextMalformed(before) {
+		to.CountRead()
 		reject(to, rejected)
 	}
 }
