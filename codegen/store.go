@@ -1,15 +1,153 @@
 package codegen
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/dave/jennifer/jen"
 
+	"github.com/pipec-dev/pipec/codegen/scalar"
 	"github.com/pipec-dev/pipec/ir"
+	"github.com/pipec-dev/pipec/rt/exec"
+	"github.com/pipec-dev/pipec/rt/store"
 )
 
-type stores struct{}
+const (
+	storePath = rtPath + "/store"
+	diskPath  = storePath + "/disk"
+	redisPath = storePath + "/redis"
+)
 
-func (g *generator) addStoreAccess(n *ir.StoreAccess) operator { panic("not built yet") }
+// stores is the field of each store that has been added to the plan.
+type stores map[*ir.Store]string
 
-func (g *generator) addStoreSink(n *ir.Write, store *ir.Store) operator { panic("not built yet") }
+// store refers to a store, which it adds where it is first needed.
+func (g *generator) store(s *ir.Store) *jen.Statement {
+	if g.stores == nil {
+		g.stores = stores{}
+		g.file.ImportNames(map[string]string{storePath: "store", diskPath: "disk", redisPath: "redis"})
+	}
+	if g.stores[s] == "" {
+		g.stores[s] = g.addField(s.Label+" store", jen.Op("*").Qual(execPath, "Store"))
+		spec := fields{}.add("Name", jen.Lit(s.Label))
+		if s.Location != nil {
+			spec = spec.add("Location", g.wiring.eval(s.Location, "location").Expr.Code()).addIf(s.Map != "", "Map", jen.Lit(s.Map)).
+				add("Schema", jen.Lit(s.Schema())).add("Locate", locator(s.Location))
+		}
+		g.construct(g.stores[s], "AddStore", spec.multiline(jen.Qual(storePath, "Spec")))
+	}
+	return member(g.stores[s])
+}
 
-func (g *generator) storeScan(n *ir.Scan, store *ir.Store) jen.Code { panic("not built yet") }
+// locator links only the backends that a location can name.
+func locator(location ir.Expr) jen.Code {
+	folder, server := jen.Qual(diskPath, "Locate"), jen.Qual(redisPath, "Locate")
+	switch start, whole := knownStart(location); {
+	case store.IsURL(start):
+		return server
+	case whole, strings.Contains(start, "/") && !strings.Contains(start, ":"):
+		return folder
+	default:
+		return jen.Qual(storePath, "Either").Call(folder, server)
+	}
+}
+
+// knownStart returns how a string begins whatever the params, and whether that is all of it.
+func knownStart(e ir.Expr) (start string, whole bool) {
+	switch e := e.(type) {
+	case *ir.Const:
+		return e.Text, true
+	case *ir.Call:
+		if e.Op == ir.Concat {
+			start, _ = knownStart(e.Args[0])
+		}
+	}
+	return start, false
+}
+
+// storeAccess is a lookup or a put_if_absent.
+type storeAccess struct {
+	node     *ir.StoreAccess
+	field    string
+	layout   layout
+	slots    []slot
+	position slot
+}
+
+func (g *generator) addStoreAccess(n *ir.StoreAccess) operator {
+	kind, what, op := "Lookup", "lookup", &storeAccess{node: n, layout: layout{fields: exec.StoreKeyField}}
+	if n.Put {
+		kind, what, op.layout.fields = "Put", "put_if_absent", exec.StoreValueField
+	}
+	op.field, op.slots = g.addOperator(kind), op.layout.placeAll(n.Input.Columns(), nil)
+
+	k := rowKernel{g.newKernel("in", "rows", "i", "found")}
+	k.load(n.Input.Columns(), op.slots)
+	if n.Position != nil {
+		op.position = op.layout.place(n.Position.Type)
+		k.load([]ir.Column{*n.Position}, []slot{op.position})
+	}
+	entry := jen.Id("found").Index(jen.Id("i"))
+	for i, v := range k.decodeEntry(n.Store, entry, true) {
+		k.provide(n.Entry[i], func(*flow) scalar.Value { return v })
+	}
+	args := k.kernel.finish(n, "after "+op.field, "the "+what, loop{
+		param: jen.List(jen.Id("rows").Index().Add(rowType()), jen.Id("found").Index().Qual(storePath, "Entry")),
+		over: func(used bool) jen.Code {
+			if !used {
+				return jen.Id("i").Op(":=").Range().Id("rows")
+			}
+			return jen.List(jen.Id("i"), jen.Id("in")).Op(":=").Range().Id("rows")
+		},
+	})
+	spec := fields{}.add("Name", label(n, what)).addIf(n.Concurrency > 0, "Concurrency", jen.Lit(n.Concurrency))
+	g.construct(op.field, "Add"+kind, append([]jen.Code{g.store(n.Store), spec.of(jen.Qual(execPath, "AccessSpec"))}, args...)...)
+	return op
+}
+
+func (op *storeAccess) feed(f *flow, _ int) {
+	n, writer := op.node, f.port("keyed", member(op.field), "Writer")
+	values, columns := f.evalKeys(n.Values), f.columns(n.Input.Columns())
+	rec := newRecord(op.layout)
+	if n.Put {
+		rec.texts = f.encodeEntry(n.Store, values, writer)
+	} else {
+		rec.texts = []fieldValue{f.encodeKey(values, writer)}
+	}
+	rec.put(op.slots, columns)
+	if n.Position != nil {
+		rec.set("SetInt", op.position.field, jen.Id(worker).Dot("Position").Call())
+	}
+	f.addRow(rec, writer().Dot("Add"))
+}
+
+// storeSink writes rows to a store.
+type storeSink struct {
+	node  *ir.Write
+	store *ir.Store
+	field string
+}
+
+func (g *generator) addStoreSink(n *ir.Write, s *ir.Store) operator {
+	op := &storeSink{node: n, store: s, field: g.addOperator("StoreChanges")}
+	g.construct(op.field, "AddStoreChanges", g.store(s), label(n, "write"), jen.Lit(ir.Positioned(n.Input)))
+	return op
+}
+
+func (op *storeSink) feed(f *flow, _ int) {
+	writer := f.port("changes", member(op.field), "Writer")
+	rec := newRecord(layout{fields: exec.StoreValueField})
+	rec.texts = f.encodeEntry(op.store, f.columns(op.node.Output), writer)
+	f.addRow(rec, writer().Dot("Add"))
+}
+
+func (g *generator) storeScan(n *ir.Scan, s *ir.Store) jen.Code {
+	k := g.newKernel("in", "entries")
+	values := k.decodeEntry(s, k.current("in"), false)
+	for _, field := range n.Fields {
+		k.provide(field.Column, func(*flow) scalar.Value { return values[field.Index] })
+	}
+	name := "read " + n.Source.Name
+	args := k.finish(n, name, "the store", overSlice("in", "entries", jen.Qual(storePath, "Entry")))
+	return jen.Id("plan").Dot("AddStoreScan").Call(slices.Concat([]jen.Code{g.store(s), jen.Lit(name)}, args)...)
+}

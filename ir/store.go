@@ -1,6 +1,9 @@
 package ir
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // Store is a declared keyed map. As a connector it is a source whose fields
 // are the store's, or a sink whose Write.Output is in the order of its fields.
@@ -23,6 +26,22 @@ type StoreField struct {
 
 // Name implements Connector.
 func (*Store) Name() string { return "kv" }
+
+// Schema spells the fields. A store keeps this text, and compares it with each
+// job's, so its form never changes.
+func (s *Store) Schema() string {
+	fields := make([]string, len(s.Fields))
+	for i, field := range s.Fields {
+		name := field.Name
+		if strings.ContainsAny(name, " ,") {
+			name = "`" + name + "`"
+		}
+		if fields[i] = name + " " + field.Type.String(); field.Key {
+			fields[i] += " key"
+		}
+	}
+	return strings.Join(fields, ", ")
+}
 
 // StoreAccess is a lookup or a put_if_absent. Its rows keep their positions.
 type StoreAccess struct {
