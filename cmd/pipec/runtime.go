@@ -7,4 +7,5 @@ import (
 	_ "github.com/pipec-dev/pipec/rt/csv"
 	_ "github.com/pipec-dev/pipec/rt/host"
 	_ "github.com/pipec-dev/pipec/rt/job"
+	_ "github.com/pipec-dev/pipec/rt/trap"
 )

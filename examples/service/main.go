@@ -37,6 +37,13 @@ type Sale struct {
 	Cents   int    `json:"cents"`
 }
 
+// Ranked is one entry of a response.
+type Ranked struct {
+	Product string `json:"product"`
+	Units   int64  `json:"units"`
+	Cents   int64  `json:"cents"`
+}
+
 // normalise is called by the job, for each sale.
 func normalise(product string) string { return strings.ToLower(strings.TrimSpace(product)) }
 
@@ -68,12 +75,12 @@ func serveBestSellers(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	// A sink may be called before the job fails, so nothing is sent until it ends.
-	ranking := []BestSellersRanking{}
+	ranking := []Ranked{}
 	_, err = BestSellers(r.Context(), BestSellersArgs{
 		AtLeast: atLeast,
 		Sales:   sales(http.MaxBytesReader(w, r.Body, maxBody)),
 		Ranking: func(row BestSellersRanking) error {
-			ranking = append(ranking, row)
+			ranking = append(ranking, Ranked(row))
 			return nil
 		},
 	}, rt.WithMemory(maxWorking))
