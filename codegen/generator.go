@@ -72,7 +72,7 @@ func newGenerator(plan *ir.Plan, file *jen.File, typeName string) *generator {
 		plan: plan, uses: plan.Uses(), file: file, typeName: typeName, members: scalar.NewFunc("plan"), globalNames: scalar.NewFunc(),
 		params: map[*ir.Param]string{}, operators: map[ir.Node]operator{}, scans: map[*ir.Source]string{},
 	}
-	g.wiring = g.newFunction("plan", "err", "failure").flow()
+	g.wiring = g.newFunction("plan", "err").flow()
 	return g
 }
 
@@ -129,15 +129,8 @@ func (g *generator) wire() {
 		g.wiring.add(jen.Id("plan").Dot("CallsGo").Call(jen.Lit(g.plan.File)))
 	}
 	g.wiring.add(jen.Return(jen.Nil()))
-	results, body := jen.Error(), g.wiring.body()
-	if scalar.CallsGo(body) {
-		results, body = jen.Params(jen.Id("failure").Error()), append([]jen.Code{
-			jen.Id(worker).Op(":=").Qual(execPath, "Setup").Call(),
-			jen.Defer().Id(worker).Dot("Recover").Call(jen.Lit(g.plan.File), jen.Op("&").Id("failure")),
-		}, body...)
-	}
 	g.addMethod("plan adds the job's operators, each after those that it feeds.", "plan",
-		[]jen.Code{jen.Id("plan").Op("*").Qual(execPath, "Plan")}, results, body)
+		[]jen.Code{jen.Id("plan").Op("*").Qual(execPath, "Plan")}, jen.Error(), g.wiring.body())
 }
 
 func (g *generator) addSink(n *ir.Write) operator {

@@ -19,6 +19,9 @@ type Settings struct {
 	SpillCompression bool
 	Logger           *slog.Logger
 	Progress         func(Progress)
+
+	StateDir                     string
+	Fresh, Resume, NoCheckpoints bool
 }
 
 // WithWorkers sets the most goroutines that work on rows. The default is GOMAXPROCS.
@@ -48,6 +51,20 @@ func WithLogger(logger *slog.Logger) Option { return func(s *Settings) { s.Logge
 // WithProgress has report called as each stage starts and ends, and ten times a
 // second in between. Calls never overlap, and none comes after the run.
 func WithProgress(report func(Progress)) Option { return func(s *Settings) { s.Progress = report } }
+
+// WithStateDir sets the folder for checkpoints. The default is the user's own,
+// as for a job binary.
+func WithStateDir(path string) Option { return func(s *Settings) { s.StateDir = path } }
+
+// WithFresh ignores the checkpoints that earlier runs have left.
+func WithFresh() Option { return func(s *Settings) { s.Fresh = true } }
+
+// WithResume starts from the checkpoints of a failed run, even where its inputs
+// cannot be checked for changes.
+func WithResume() Option { return func(s *Settings) { s.Resume = true } }
+
+// WithoutCheckpoints turns off the checkpoints that the planner inserted.
+func WithoutCheckpoints() Option { return func(s *Settings) { s.NoCheckpoints = true } }
 
 // Budget is memory that concurrent runs share: together their buffers stay
 // within it. As a run starts it takes half of what is free or, if it has

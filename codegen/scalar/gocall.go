@@ -3,7 +3,6 @@ package scalar
 import (
 	"fmt"
 	"go/token"
-	"strings"
 
 	"github.com/dave/jennifer/jen"
 
@@ -20,11 +19,6 @@ func Calling(pos ir.Pos) jen.Code {
 
 // Returned returns the statement that comes after a call of user code.
 func Returned() jen.Code { return jen.Id(Worker).Dot("Returned").Call() }
-
-// CallsGo reports whether statements may call user code, and so need a Worker.
-func CallsGo(statements []jen.Code) bool {
-	return strings.Contains(strings.ReplaceAll(render(jen.Block(statements...)), " ", ""), Worker+".Calling(")
-}
 
 // Crossing returns a crossing whose failures are row errors at pos, about what.
 func (s Scope) Crossing(pos ir.Pos, what string) Crossing {

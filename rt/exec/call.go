@@ -59,17 +59,6 @@ func (w *Worker) unwind() {
 	}
 }
 
-// Setup returns a Worker outside any stage, for the Go calls in a job's params
-// and paths. Whoever uses it defers Recover.
-func Setup() *Worker { return &Worker{} }
-
-// Recover turns a panic in user code into *err.
-func (w *Worker) Recover(file string, err *error) {
-	if w.calling != 0 {
-		*err = panicError(w.calling.in(file), recover())
-	}
-}
-
 // catch is abort.Catch that also catches a panic in user code.
 func (w *Worker) catch(work func()) (err error) {
 	returned := false

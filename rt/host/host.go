@@ -34,6 +34,8 @@ func Run(ctx context.Context, describe func(*exec.Plan) error, options []rt.Opti
 		return rt.Stats{}, &rt.ArgumentError{Name: "rt.WithWorkers", Reason: "the number is negative"}
 	case settings.Memory < 0:
 		return rt.Stats{}, &rt.ArgumentError{Name: "rt.WithMemory", Reason: "the size is negative"}
+	case settings.Fresh && settings.Resume:
+		return rt.Stats{}, &rt.ArgumentError{Name: "rt.WithResume", Reason: "it contradicts rt.WithFresh"}
 	}
 	plan := &exec.Plan{}
 	if err := describe(plan); err != nil {
@@ -48,6 +50,7 @@ func configure(s rt.Settings) exec.Config {
 		Spill: s.SpillStorage, CompressSpill: s.SpillCompression,
 		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
 		Log: cmp.Or(s.Logger, slog.Default()), Progress: s.Progress,
+		StateFolder: s.StateDir, Fresh: s.Fresh, Resume: s.Resume, NoCheckpoints: s.NoCheckpoints,
 	}
 	if config.Memory == 0 && config.Budget == nil {
 		config.Memory = system.DefaultLimit()
