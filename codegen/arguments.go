@@ -13,7 +13,7 @@ import (
 // bindParam gives a param an argument, and has the plan method take its value.
 // An argument is a plain value only if Go's zero cannot be mistaken: because it
 // is no date or time, because it is the default, or because there is none.
-func (g *generator) bindParam(param *ir.Param) {
+func (g *generator) bindParam(param *ir.Param) (always bool) {
 	a, field := &g.api, g.params[param]
 	name := a.argumentNames.fresh(exported(param.Name), "")
 	t, value := scalar.NaturalType(param.Type.NotNull()), a.get(name)
@@ -57,6 +57,7 @@ func (g *generator) bindParam(param *ir.Param) {
 	} else {
 		g.wiring.add(jen.If(given).Block(take.Code()...))
 	}
+	return given == nil
 }
 
 // isZero reports whether e is a constant that Go's zero value stands for.

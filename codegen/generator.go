@@ -79,7 +79,7 @@ func newGenerator(plan *ir.Plan, file *jen.File, typeName string) *generator {
 // Main returns a package main that runs the plan as a standalone job.
 func Main(plan *ir.Plan) ([]byte, error) {
 	g := newGenerator(plan, jen.NewFile("main"), "pipeline")
-	g.declareParams(func(*ir.Param) {}) // flags set them
+	g.declareParams(func(*ir.Param) bool { return false }) // flags set them
 	g.wire()
 	name := strings.TrimSuffix(filepath.Base(plan.File), ".pipe")
 	spec := fields{}.add("Name", jen.Lit(name)).addIf(len(plan.Params) > 0, "Params", g.paramFlags()).add("Plan", member("plan"))

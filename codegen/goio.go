@@ -93,7 +93,7 @@ func (g *generator) addGoSink(n *ir.Write, sink *ir.GoSink) operator {
 	arg := g.api.ends[sink]
 	op := &goSink{node: n, arg: arg, field: g.addField(sink.Label, jen.Op("*").Qual(execPath, "GoSink").Types(arg.rowType))}
 	spec := fields{}.add("Name", jen.Lit(sink.Label)).add("Place", place(n.Pos)).add("Put", g.api.get(arg.name)).
-		addIf(ir.Positioned(n.Input) || ir.Exchanged(n.Input) != nil, "Ordered", jen.True())
+		addIf(writesInOrder(n.Input), "Ordered", jen.True())
 	if body := measureText(arg.row.Fields, false); body != nil {
 		name := g.members.Name("measure " + sink.Label)
 		g.addMethod(name+" returns the size of the row's text.", name, []jen.Code{jen.Id("in").Op("*").Add(arg.rowType)}, jen.Int(), body)

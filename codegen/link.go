@@ -20,6 +20,11 @@ import (
 // shadows or collides with the user's names. A name of the job's own package
 // is fixed, so ours gives way; an imported package gives way with an alias.
 type linker struct {
+	// guest is set if the file joins a package of the user's. Go refuses an import
+	// that is named like anything in that package, its tests included, so all
+	// but rt and the standard library get names that nobody would choose.
+	guest bool
+
 	identifiers []*ast.Ident // those that scopes resolve, in order
 	taken       map[string]bool
 	variables   map[string]bool   // names that are used as more than a qualifier
@@ -36,14 +41,14 @@ func link(text []byte, public []string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &linker{taken: map[string]bool{}, variables: map[string]bool{}, renamed: map[string]string{}, imports: map[string]string{}}
+	l := &linker{guest: len(public) > 0, taken: map[string]bool{}, variables: map[string]bool{}, renamed: map[string]string{}, imports: map[string]string{}}
 	for _, decl := range file.Decls[1:] {
 		l.collect(decl)
 	}
 	if err := l.yieldToOwnNames(public); err != nil {
 		return nil, err
 	}
-	l.keepImports(file.Imports, len(public) > 0)
+	l.keepImports(file.Imports)
 	l.addImports()
 	if len(l.renamed) == 0 {
 		return text, nil
@@ -119,9 +124,8 @@ func (l *linker) yieldToOwnNames(public []string) error {
 	return nil
 }
 
-// keepImports notes the file's own imports. Go refuses one that is named like
-// anything in the package, so in a guest row, value and the like get a prefix.
-func (l *linker) keepImports(specs []*ast.ImportSpec, guest bool) {
+// keepImports notes the file's own imports.
+func (l *linker) keepImports(specs []*ast.ImportSpec) {
 	for _, spec := range specs {
 		imported, _ := strconv.Unquote(spec.Path.Value)
 		name := path.Base(imported)
@@ -132,7 +136,7 @@ func (l *linker) keepImports(specs []*ast.ImportSpec, guest bool) {
 			l.blank = append(l.blank, imported)
 			continue
 		}
-		if guest && strings.HasPrefix(imported, rtPath+"/") {
+		if l.guest && strings.HasPrefix(imported, rtPath+"/") {
 			l.renamed[name] = l.fresh("rt" + name)
 		}
 		if renamed, ok := l.renamed[name]; ok {
@@ -150,7 +154,7 @@ func (l *linker) addImports() {
 		}
 		name := pkg.Package
 		if l.imports[name] != pkg.Path || l.variables[name] {
-			if l.taken[name] {
+			if l.taken[name] || l.guest && !isStandard(pkg.Path) {
 				name += "pkg"
 			}
 			name = l.fresh(name)
@@ -159,12 +163,18 @@ func (l *linker) addImports() {
 	}
 }
 
+// isStandard may take a module without a dot in its name for the standard library.
+func isStandard(imported string) bool {
+	first, _, _ := strings.Cut(imported, "/")
+	return !strings.Contains(first, ".")
+}
+
 // importBlock lists the standard library first. gofmt sorts each group.
 func (l *linker) importBlock() string {
 	var standard, others strings.Builder
 	add := func(name, imported string) {
 		group := &standard
-		if first, _, _ := strings.Cut(imported, "/"); strings.Contains(first, ".") {
+		if !isStandard(imported) {
 			group = &others
 		}
 		if name == path.Base(imported) && !l.misnamed(imported) {

@@ -8,13 +8,12 @@ import (
 )
 
 // declareParams gives each param a field, and has the plan method fill in defaults.
-// Before that, bind may add code that sets it.
-func (g *generator) declareParams(bind func(*ir.Param)) {
+// Before that, bind may add code that sets it, and says whether that always does.
+func (g *generator) declareParams(bind func(*ir.Param) bool) {
 	for _, param := range g.plan.Params {
 		field := g.addField(param.Name, jen.Qual(execPath, "Param").Types(scalar.GoType(param.Type)))
 		g.params[param] = field
-		bind(param)
-		if param.Default == nil {
+		if bind(param) || param.Default == nil {
 			continue
 		}
 		unset := g.wiring.flow()
