@@ -60,8 +60,9 @@ func TestBalance(t *testing.T) {
 	}
 	job := jobtest.Build(t, strings.ReplaceAll(text, " asc ", " "))
 	for _, s := range shapes() {
+		input := table("key,seq", s.rows, func(i int) string { return fmt.Sprintf("%s,%d", s.key(i), i) })
 		t.Run(s.name, func(t *testing.T) {
-			input := table("key,seq", s.rows, func(i int) string { return fmt.Sprintf("%s,%d", s.key(i), i) })
+			t.Parallel()
 			dir, result := runAlike(t, job, jobtest.Files{"in.csv": input})
 			if warned := strings.Contains(result.Stderr, "output sorted gives equal parts"); warned != s.warns {
 				t.Errorf("standard error is %q", result.Stderr)

@@ -117,7 +117,7 @@ func (d division) skew(name string) string {
 	if total < skewRows || len(d.ends) == 1 || share <= min(skewFactor/float64(len(d.ends)), 0.9) {
 		return ""
 	}
-	return fmt.Sprintf("warning: %s is badly skewed: %.0f%% of the rows are in one of its %d parts, "+
+	return fmt.Sprintf("%s is badly skewed: %.0f%% of the rows are in one of its %d parts, "+
 		"because hashsorted sees only the first two bytes of a key; output sorted gives equal parts", name, 100*share, len(d.ends))
 }
 

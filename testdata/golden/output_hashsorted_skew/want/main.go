@@ -47,18 +47,15 @@ func (j *pipeline) plan(plan *exec.Plan) error {
 
 // readIds takes the rows of the source on line 1.
 func (j *pipeline) readIds(w *exec.Worker, in *csv.Batch) error {
-	idAt := in.Column(0)
 	sorted := j.exchange.Writer(w)
+	idAt := in.Column(0)
 	for i := range in.Len() {
-		// 4: ids | output hashsorted by id desc with (parts: 4) | where id % 25 == 0 | write csv("-")
+		// 4: ids | output hashsorted by id desc with (parts: 4) | write csv("-")
 		id, ok := in.Field(i, idAt).ShortInt()
 		if !ok {
 			if id, ok = in.Int(in.Field(i, idAt)); !ok {
 				return in.BadValue(i, 0)
 			}
-		}
-		if id%25 != 0 {
-			continue
 		}
 		order := sorted.Key[:0]
 		start := len(order)
@@ -77,7 +74,7 @@ func (j *pipeline) readIds(w *exec.Worker, in *csv.Batch) error {
 func (j *pipeline) afterExchange(w *exec.Worker, rows []row.Row) error {
 	out := j.write.Buffer(w)
 	for _, in := range rows {
-		// 4: ids | output hashsorted by id desc with (parts: 4) | where id % 25 == 0 | write csv("-")
+		// 4: ids | output hashsorted by id desc with (parts: 4) | write csv("-")
 		id := in.Int(2)
 		text := out.Text
 		text = value.AppendInt(text, id)
