@@ -20,6 +20,9 @@ type Plan struct {
 	inlets []*inlet
 	scans  []*Scan
 	writes []*Write
+
+	checkpoints []*Checkpoint
+	identity    Identity
 	// outputs are in the order that the job wrote them.
 	outputs []output
 }
@@ -131,11 +134,14 @@ type idle struct{}
 
 func (idle) finish(*run) error { return nil }
 
+// witness is the operator of an input that takes no rows.
+type witness struct{ idle }
+
 // Witness returns an input that takes no rows. A kernel that must see every
 // row, as one with an assert does, lists it so that no limit cuts it short.
 func (p *Plan) Witness() Input {
 	in := &inlet{}
-	p.addInlet(in, p.addNode("assert", idle{}, nil), func(*Worker) port { return quietPort{} })
+	p.addInlet(in, p.addNode("assert", witness{}, nil), func(*Worker) port { return quietPort{} })
 	return in
 }
 

@@ -1,9 +1,13 @@
 package exec
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"io"
 	"log/slog"
+	"os"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -36,7 +40,7 @@ type Config struct {
 	// Budget, if set, is shared with other runs, and stands in for Memory.
 	Budget *mem.Budget
 
-	// StateFolder holds checkpoints. If it is empty, the user's own is used.
+	// StateFolder is the root for state.Folder, which holds checkpoints.
 	StateFolder string
 	// Fresh ignores what earlier runs have left. Resume uses it even if the
 	// inputs are of a kind that cannot be checked for changes.
@@ -57,6 +61,13 @@ type run struct {
 	limits limits
 	space  spill.Space
 
+	start       time.Time
+	outputs     sink.Outputs
+	interrupted []*sink.Interrupted
+	identity    sink.Run // set if the run may need a journal
+	survey      *survey  // set if it may need a journal or has checkpoints
+	saving      saving
+
 	// origin is added to the number of each task, to give its rows their positions.
 	origin   uint32
 	reserved atomic.Int64 // by sources, for large records
@@ -70,22 +81,30 @@ func newRun(ctx context.Context, plan *Plan, config Config) (*run, error) {
 	if err != nil {
 		return nil, err
 	}
+	config.Files.Context = ctx
+	for _, out := range []*io.Writer{&config.Stdout, &config.Stderr} {
+		if file, ok := (*out).(*os.File); ok {
+			*out = config.Files.Interruptible(file) // it may be a pipe that no one reads
+		}
+	}
 	store := &spill.Store{Context: ctx, Storage: config.Spill, Pool: limits.pool, Compress: config.CompressSpill}
 	space := spill.Space{Pool: limits.pool, Share: limits.shared, Store: store}
-	return &run{ctx: ctx, plan: plan, config: config, limits: limits, space: space}, nil
+	return &run{ctx: ctx, plan: plan, config: config, limits: limits, space: space, start: time.Now()}, nil
 }
 
 func (r *run) close() {
-	for _, output := range r.plan.outputs {
+	// An output may lie in a folder that an earlier one has made.
+	for _, output := range slices.Backward(r.plan.outputs) {
 		output.discard()
 	}
+	r.closeCheckpoints()
 	r.space.Store.Close()
 	r.limits.release()
 }
 
 // Run runs the plan, once. Its file sinks change only if it succeeds.
 func (p *Plan) Run(ctx context.Context, config Config) (rt.Stats, error) {
-	start := time.Now()
+	p.turnOnCheckpoints(config)
 	r, err := newRun(ctx, p, config)
 	if err != nil {
 		return rt.Stats{}, err
@@ -93,7 +112,7 @@ func (p *Plan) Run(ctx context.Context, config Config) (rt.Stats, error) {
 	defer r.close()
 	err = r.complete(r.finishAll)
 	return rt.Stats{
-		Duration:     time.Since(start),
+		Duration:     time.Since(r.start),
 		Workers:      r.limits.workers,
 		RowsRead:     r.rowsRead.Load(),
 		RowsWritten:  r.rowsWritten.Load(),
@@ -104,17 +123,23 @@ func (p *Plan) Run(ctx context.Context, config Config) (rt.Stats, error) {
 	}, err
 }
 
-// complete finds the inputs, opens the sinks, has produce fill them, and publishes them.
+// complete finishes what an earlier run has left, finds the inputs, opens the
+// sinks, has produce fill them, and publishes them.
 func (r *run) complete(produce func() error) error {
-	for _, step := range []func() error{r.resolveSources, r.checkPaths, r.openSinks, produce, r.publish} {
-		if err := context.Cause(r.ctx); err != nil {
-			return err
+	steps := []func() error{r.recover, r.resolveSources, r.checkPaths, r.identify, r.takeOver, r.openSinks, produce, r.publish}
+	for _, step := range steps {
+		err := context.Cause(r.ctx)
+		if err == nil {
+			err = step()
 		}
-		if err := step(); err != nil {
-			return err
+		switch {
+		case errors.Is(err, errDone):
+			return nil
+		case err != nil:
+			return cmp.Or(context.Cause(r.ctx), err)
 		}
 	}
-	return nil
+	return r.reportTraps()
 }
 
 func (r *run) resolveSources() error {
@@ -126,37 +151,6 @@ func (r *run) resolveSources() error {
 	for _, n := range r.plan.nodes {
 		if join, ok := n.op.(*Join); ok {
 			join.chooseSide()
-		}
-	}
-	return nil
-}
-
-func (r *run) openSinks() error {
-	for _, output := range r.plan.outputs {
-		if err := output.openTarget(r); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (r *run) publish() error {
-	changes := make([]sink.Change, len(r.plan.outputs))
-	for i, output := range r.plan.outputs {
-		var err error
-		if changes[i], err = output.prepare(r); err != nil {
-			return err
-		}
-	}
-	if err := context.Cause(r.ctx); err != nil {
-		return err
-	}
-	for _, change := range changes {
-		if change == nil {
-			continue
-		}
-		if err := change.Publish(); err != nil {
-			return err
 		}
 	}
 	return nil

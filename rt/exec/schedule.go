@@ -78,6 +78,12 @@ func unbuiltJoins(n *node) []*Join {
 // rows find every table built. Where there is none, as when a source feeds both
 // sides of a join, those joins keep both sides instead: nothing ever waits.
 func nextNode(order []*node) *node {
+	// A checkpoint that has its rows is saved before anything else can fail.
+	for _, n := range order {
+		if _, isCheckpoint := n.op.(*Checkpoint); isCheckpoint && n.ready() {
+			return n
+		}
+	}
 	var first *node
 	for _, n := range order {
 		if n.ready() {
@@ -96,6 +102,9 @@ func nextNode(order []*node) *node {
 }
 
 func (r *run) finishAll() error {
+	if err := r.resume(); err != nil {
+		return err
+	}
 	order := r.plan.ordered()
 	for n := nextNode(order); n != nil; n = nextNode(order) {
 		if err := n.op.finish(r); err != nil {
@@ -111,4 +120,19 @@ func (r *run) finishAll() error {
 		}
 	}
 	return nil
+}
+
+// upstream lists a node and all whose rows lead to it.
+func upstream(n *node) []*node {
+	nodes := []*node{n}
+	for i := 0; i < len(nodes); i++ {
+		for _, in := range nodes[i].inlets {
+			for _, producer := range in.producers {
+				if !slices.Contains(nodes, producer) {
+					nodes = append(nodes, producer)
+				}
+			}
+		}
+	}
+	return nodes
 }

@@ -13,14 +13,20 @@ import (
 	"strconv"
 
 	"github.com/pipec-dev/pipec/rt/exec"
+	"github.com/pipec-dev/pipec/rt/spill"
 )
 
 // runForTest obeys the variables by which a test steers a job:
 //
 //	PIPEC_STARVE=1     leaves operators a few kilobytes
 //	PIPEC_PROCESSES=N  cuts each stage into N tasks, each run by a process of its own
+//	PIPEC_FAULT=HOW:N  does something to the Nth file operation; see fault
 func runForTest(ctx context.Context, plan *exec.Plan, config *exec.Config) (handled bool, err error) {
 	config.Starve = os.Getenv("PIPEC_STARVE") != ""
+	if steering := os.Getenv("PIPEC_FAULT"); steering != "" {
+		config.Files.Fault = fault(steering)
+		config.Spill.(*spill.Folder).Files = config.Files
+	}
 	if os.Getenv("PIPEC_TASK") != "" {
 		return true, serveTask(ctx, plan, *config)
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/pipec-dev/pipec/rt/mem/system"
 	"github.com/pipec-dev/pipec/rt/spill"
 	"github.com/pipec-dev/pipec/rt/units"
 )
@@ -17,16 +18,20 @@ const maxWorkers = 4096
 
 // settings are the flags that every job has.
 type settings struct {
-	workers                     int
-	memory                      int64
-	tmp                         string
-	compressSpill, stats, quiet bool
+	workers                      int
+	memory                       int64
+	tmp                          string
+	compressSpill, stats, quiet  bool
+	fresh, resume, noCheckpoints bool
 }
 
 const commonUsage = `  --workers N	the most cores to use (default: all)
   --memory SIZE	the limit on resident memory, such as 512MiB (default: half of what the machine or container has)
   --tmp DIR	where rows that do not fit in memory go (default: %s)
   --compress-spill	compress those rows, for a small or slow disk
+  --fresh	start over, whatever a failed or killed run has left
+  --resume	resume even from work whose inputs cannot be checked for changes
+  --no-checkpoints	turn off the checkpoints that pipec inserted
   --stats	report rows, time, memory and spill on standard error
   --quiet	report nothing but errors
   --help	show this text
@@ -43,6 +48,9 @@ func (spec Spec) parseFlags(args []string) (settings, error) {
 	})
 	flags.StringVar(&s.tmp, "tmp", spill.DefaultFolder(), "")
 	flags.BoolVar(&s.compressSpill, "compress-spill", false, "")
+	flags.BoolVar(&s.fresh, "fresh", false, "")
+	flags.BoolVar(&s.resume, "resume", false, "")
+	flags.BoolVar(&s.noCheckpoints, "no-checkpoints", false, "")
 	flags.BoolVar(&s.stats, "stats", false, "")
 	flags.BoolVar(&s.quiet, "quiet", false, "")
 	given := map[string]bool{}
@@ -58,13 +66,16 @@ func (spec Spec) parseFlags(args []string) (settings, error) {
 	if s.workers < 1 || s.workers > maxWorkers {
 		return s, fmt.Errorf("--workers must be from 1 to %d", maxWorkers)
 	}
+	if s.fresh && s.resume {
+		return s, errors.New("--fresh and --resume contradict each other; give one")
+	}
 	for _, param := range spec.Params {
 		if param.Required && !given[param.Name] {
 			return s, fmt.Errorf("--%s is required (%s)", param.Name, param.Type)
 		}
 	}
 	if s.memory == 0 {
-		s.memory = defaultMemory()
+		s.memory = system.DefaultLimit()
 	}
 	return s, nil
 }

@@ -73,6 +73,7 @@ func (spec Spec) run(ctx context.Context, settings settings) error {
 	config := exec.Config{
 		Workers: settings.workers, Memory: settings.memory, Overhead: overhead,
 		Spill: &spill.Folder{Path: settings.tmp}, CompressSpill: settings.compressSpill,
+		Fresh: settings.fresh, Resume: settings.resume, NoCheckpoints: settings.noCheckpoints,
 		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Log: settings.logger(),
 	}
 	plan := &exec.Plan{}

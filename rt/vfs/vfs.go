@@ -74,6 +74,11 @@ func (f *File) WriteAt(p []byte, offset int64) (int, error) {
 	return f.transfer("write", func() (int, error) { return f.OS.WriteAt(p, offset) })
 }
 
+// Truncate sets the file's size.
+func (f *File) Truncate(size int64) error {
+	return f.fs.do("truncate", f.OS.Name(), func() error { return f.OS.Truncate(size) })
+}
+
 // Sync makes the file's content durable.
 func (f *File) Sync() error {
 	if err := f.fs.fault("sync", f.OS.Name()); err != nil {

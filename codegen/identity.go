@@ -1,0 +1,89 @@
+package codegen
+
+import (
+	"slices"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/pipec-dev/pipec/ir"
+	runstate "github.com/pipec-dev/pipec/rt/state"
+)
+
+// describeRun tells the runtime what, besides its input files, makes two runs the same.
+func (g *generator) describeRun() {
+	d := dependenciesOf(g.plan)
+	var params, env []jen.Code
+	for _, param := range g.plan.Params {
+		params = append(params, member(g.params[param]).Dot("Exact").Call())
+	}
+	slices.Sort(d.env)
+	for _, name := range slices.Compact(d.env) {
+		env = append(env, jen.Lit(name))
+	}
+	identity := fields{}.add("Text", jen.Lit(runstate.Digest(g.plan.Lines...))).
+		addIf(len(params) > 0, "Params", jen.Index().String().Values(params...)).
+		addIf(len(env) > 0, "Env", jen.Index().String().Values(env...)).addIf(d.anyEnv, "AnyEnv", jen.True()).
+		addIf(d.callsGo, "CallsGo", jen.True()).addIf(d.fed, "Fed", jen.True()).addIf(d.unverifiable != "", "Unverifiable", jen.True())
+	g.wiring.add(jen.Id("plan").Dot("Identify").Call(identity.of(jen.Qual(execPath, "Identity"))))
+}
+
+// dependencies is what rows depend on, besides the job's text, params and files.
+// The environment that paths read is left out: the runtime sees the paths themselves.
+type dependencies struct {
+	env                           []string
+	anyEnv, callsGo, fed, effects bool
+	// unverifiable names one thing that can change without a sign.
+	unverifiable string
+}
+
+func dependenciesOf(plan *ir.Plan) dependencies {
+	var d dependencies
+	for _, n := range plan.Nodes() {
+		d.addNode(n)
+		for _, e := range ir.Exprs(n) {
+			ir.Rewrite(*e, func(part ir.Expr) ir.Expr {
+				if call, ok := part.(*ir.Call); ok {
+					d.addCall(call)
+				}
+				return nil
+			})
+		}
+	}
+	return d
+}
+
+func (d *dependencies) addNode(n ir.Node) {
+	switch n := n.(type) {
+	case *ir.Scan:
+		switch n.Source.Connector.(type) {
+		case *ir.CSV, *ir.Rows:
+		case *ir.GoSource:
+			d.fed, d.unverifiable = true, "the go() source "+n.Source.Name
+		default:
+			d.unverifiable = "the source " + n.Source.Name
+		}
+	case *ir.StoreAccess:
+		d.effects, d.unverifiable = d.effects || n.Put, "the store "+n.Store.Label
+	case *ir.Reduce:
+		d.addGo(n.Func, false)
+	}
+}
+
+func (d *dependencies) addCall(call *ir.Call) {
+	switch call.Op {
+	case ir.GoCall:
+		d.addGo(call.Func.Name, call.Func.Pure)
+	case ir.Env:
+		if name, ok := call.Args[0].(*ir.Const); ok {
+			d.env = append(d.env, name.Text)
+		} else {
+			d.anyEnv = true
+		}
+	}
+}
+
+func (d *dependencies) addGo(name ir.GoName, pure bool) {
+	if d.callsGo = true; !pure {
+		d.unverifiable = "the Go function " + name.Name + ", not marked //pipec:pure"
+	}
+}
