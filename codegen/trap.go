@@ -36,9 +36,31 @@ func (g *generator) trap(n ir.Node) *jen.Statement {
 		add("Path", g.wiring.eval(trap.File.Path, "path").Expr.Code()).add("Rank", jen.Lit(g.trapRank(n))).
 		addIf(inPositionOrder(n), "Ordered", jen.True()).
 		addIf(limited, "Limited", jen.True()).addIf(limited, "Max", jen.Lit(int(trap.Max))).addIf(first != "", "CountsWith", member(first))
+	if later := g.checkpointsAfter(n); len(later) > 0 {
+		inserted := !slices.ContainsFunc(later, func(c *ir.Checkpoint) bool { return !c.Inserted })
+		spec = spec.add("Checkpoint", g.checkpointSpec(label(n, "trap"), g.endOfStage(n), inserted).of(jen.Op("&").Qual(execPath, "CheckpointSpec")))
+	}
 	g.construct(field, "AddTrap", spec.multiline(jen.Qual(execPath, "TrapSpec")))
 	g.traps.fields[n], g.traps.first[trap] = field, cmp.Or(first, field)
 	return member(field)
+}
+
+// endOfStage returns the last of the nodes that follow n under its trap.
+func (g *generator) endOfStage(n ir.Node) ir.Node {
+	for len(g.uses[n]) == 1 && g.uses[n][0].Node.Info().Trap == n.Info().Trap {
+		n = g.uses[n][0].Node
+	}
+	return n
+}
+
+// checkpointsAfter lists the checkpoints from which a rerun may start without running n.
+func (g *generator) checkpointsAfter(n ir.Node) (later []*ir.Checkpoint) {
+	for _, other := range g.plan.Nodes() {
+		if c, ok := other.(*ir.Checkpoint); ok && slices.Contains((&ir.Plan{Roots: []ir.Node{c}}).Nodes(), n) {
+			later = append(later, c)
+		}
+	}
+	return later
 }
 
 func trapName(n ir.Node) jen.Code {

@@ -134,3 +134,39 @@ s | set early = div(1, id - by_zero)
 		}
 	}
 }
+
+func TestTrapsComeOutTheSameAfterAResume(t *testing.T) {
+	t.Parallel()
+	job := jobtest.Build(t, `
+source s = csv("in.csv", trap: "bad.jsonl") { id int, n int, unread date }
+source divisors = csv("-") { divisor int }
+s | set share = div(100, n) with (name: "before", trap: "bad.jsonl", max_trapped: 1000)
+  | checkpoint
+  | where share >= 0 with (trap: "none.jsonl")
+  | checkpoint
+  | assert id % 5000 != 1 with (name: "after", trap: "bad.jsonl")
+  | cross join divisors
+  | group { total = sum(div(share, divisor)) }
+  | write csv("out.csv")
+`)
+	text, records, _ := dirtyInput()
+	files := jobtest.Files{"in.csv": text}
+	run := func(dir, divisor string, args ...string) jobtest.Result {
+		return job.RunWith(t, jobtest.Setting{Dir: dir, Stdin: "divisor\n" + divisor, Env: []string{"PIPEC_STATE=" + dir + "-state"}}, args...)
+	}
+	undisturbed, resumed := jobtest.Folder(t, files), jobtest.Folder(t, files)
+	want := run(undisturbed, "1")
+	if !strings.Contains(want.Stderr, fmt.Sprintf("source s trapped %d rows", len(records))) {
+		t.Fatalf("got %+v", want)
+	}
+	if failed := run(resumed, "0"); failed.Status != 1 || strings.Contains(failed.Stderr, "trapped") {
+		t.Fatalf("got %+v, want a failure and no counts", failed)
+	}
+	got := run(resumed, "1", "--stats")
+	if !strings.Contains(got.Stderr, "resuming from") || strings.Contains(got.Stderr, "read s ") || !strings.Contains(got.Stderr, want.Stderr) {
+		t.Errorf("got %+v, want it to skip the source and say:\n%s", got, want.Stderr)
+	}
+	if diff := cmp.Diff(jobtest.ReadFiles(t, undisturbed), jobtest.ReadFiles(t, resumed)); diff != "" {
+		t.Errorf("%.2000s", diff)
+	}
+}

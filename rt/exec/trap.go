@@ -29,6 +29,8 @@ type TrapSpec struct {
 	Max     int64
 	// CountsWith, if set, is another trap of the same stage.
 	CountsWith *Trap
+	// Checkpoint is set if a rerun may skip the trap's stage. It keeps the records for that run.
+	Checkpoint *CheckpointSpec
 }
 
 // Trap takes the records of rows that would otherwise stop the job.
@@ -74,9 +76,16 @@ func (p *Plan) AddTrap(spec TrapSpec) *Trap {
 		t.count = spec.CountsWith.count
 		t.count.ordered = false
 	}
+	var output Input = file.sorted
 	t.store = func(w *Worker, size int) row.Row { return file.sorted.Writer(w).Add(size) }
+	if spec.Checkpoint != nil {
+		spec.Checkpoint.Silent = true
+		kept := p.AddCheckpoint(*spec.Checkpoint)
+		kept.AddReader(file.replay, file.sorted)
+		output, t.store = kept, func(w *Worker, size int) row.Row { return kept.Writer(w).Add(0, size) }
+	}
 	t.passes, file.traps[spec.Rank] = true, t
-	p.addInlet(&t.inlet, p.addNode(t.owner(), t, []Input{file.sorted}), func(w *Worker) port { return &TrapPort{trap: t, worker: w} })
+	p.addInlet(&t.inlet, p.addNode(t.owner(), t, []Input{output}), func(w *Worker) port { return &TrapPort{trap: t, worker: w} })
 	return t
 }
 

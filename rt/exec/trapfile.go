@@ -56,11 +56,25 @@ func (p *Plan) trapFiles() (files []*trapFile) {
 	return files
 }
 
+// replay takes records from a checkpoint.
+func (f *trapFile) replay(w *Worker, rows []row.Row) error {
+	sorted := f.sorted.Writer(w)
+	for _, r := range rows {
+		sorted.Add(r.Size()).CopyFrom(r)
+	}
+	return nil
+}
+
 func (f *trapFile) copyRows(w *Worker, rows []row.Row) error {
 	out := f.write.Buffer(w)
 	for _, r := range rows {
 		key := r.String(trapKeyField)
-		f.traps[int(binary.BigEndian.Uint64([]byte(key[:row.WordSize])))].count.written.Add(1)
+		trap := f.traps[int(binary.BigEndian.Uint64([]byte(key[:row.WordSize])))]
+		// Only here are an earlier run's records counted along with this one's.
+		if trap.count.written.Add(1) > trap.spec.Max && trap.spec.Limited {
+			trap.count.exceeded.Store(true)
+			return trap.checkCount()
+		}
 		out.EndRow(append(out.Text, key[trapLineAt:]...))
 	}
 	out.rows = 0 // they count as trapped, not as written
