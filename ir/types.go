@@ -18,6 +18,9 @@ const (
 	Bool
 	Date
 	Timestamp
+	// List values are strings in the encoding of package rt/list. They are
+	// never keys, and never compared.
+	List
 )
 
 // Decimal precisions at which the representation changes.
@@ -29,7 +32,7 @@ const (
 
 var kindNames = [...]string{
 	Int: "int", Float: "float", Decimal: "decimal", String: "string",
-	Bytes: "bytes", Bool: "bool", Date: "date", Timestamp: "timestamp",
+	Bytes: "bytes", Bool: "bool", Date: "date", Timestamp: "timestamp", List: "list",
 }
 
 func (k Kind) String() string { return kindNames[k] }
@@ -41,15 +44,31 @@ func (k Kind) Numeric() bool { return k == Int || k == Float || k == Decimal }
 // a rewrite may leave it set on a value that can no longer be null.
 type Type struct {
 	Kind             Kind
-	Precision, Scale int // of a decimal
+	Precision, Scale int // of a decimal, or of a list's decimals
 	Nullable         bool
+
+	elementKind     Kind
+	elementNullable bool
+}
+
+// ListOf returns the type of lists of element, which is not itself a list.
+func ListOf(element Type) Type {
+	return Type{
+		Kind: List, Precision: element.Precision, Scale: element.Scale,
+		elementKind: element.Kind, elementNullable: element.Nullable,
+	}
+}
+
+// Element returns the type of a list's elements.
+func (t Type) Element() Type {
+	return Type{Kind: t.elementKind, Precision: t.Precision, Scale: t.Scale, Nullable: t.elementNullable}
 }
 
 // Wide reports whether the type is a decimal held in 128 bits.
 func (t Type) Wide() bool { return t.Kind == Decimal && t.Precision > NarrowPrecision }
 
-// Text reports whether values of the type vary in length.
-func (t Type) Text() bool { return t.Kind == String || t.Kind == Bytes }
+// Text reports whether values of the type vary in length, and so are held as Go strings.
+func (t Type) Text() bool { return t.Kind == String || t.Kind == Bytes || t.Kind == List }
 
 // OrNull returns the type, made nullable if nullable is true.
 func (t Type) OrNull(nullable bool) Type {
@@ -65,8 +84,13 @@ func (t Type) NotNull() Type {
 
 func (t Type) String() string {
 	name := t.Kind.String()
-	if t.Kind == Decimal {
+	switch {
+	case t.Kind == Decimal:
 		name = fmt.Sprintf("decimal(%d, %d)", t.Precision, t.Scale)
+	case t.Kind == List && t.elementNullable:
+		name = "[](" + t.Element().String() + ")"
+	case t.Kind == List:
+		name = "[]" + t.Element().String()
 	}
 	if t.Nullable {
 		name += "?"
