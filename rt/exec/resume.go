@@ -82,11 +82,13 @@ func (r *run) resume() error {
 }
 
 // servesOnlyResumed reports whether a node can be skipped. One that feeds nothing
-// but a Witness cannot: no checkpoint proves that the earlier run got through it.
+// but checks cannot: no checkpoint proves that the earlier run got through it.
 func servesOnlyResumed(n *node) bool {
 	serves := false
 	for _, in := range n.outputs {
-		if _, isWitness := in.node.op.(witness); !isWitness {
+		switch in.node.op.(type) {
+		case witness, *OrderCheck:
+		default:
 			if serves = true; !in.node.done {
 				return false
 			}
@@ -144,10 +146,15 @@ func (r *run) startOver(c *Checkpoint) {
 // announce settles for a checkpoint that has been loaded, unless all that feeds
 // it must run anyway: other readers of those rows should then get the same ones.
 func (r *run) announce(c *Checkpoint) {
+	fed := &c.inlet
+	if trap, ok := c.producers[0].op.(*Trap); ok {
+		fed = &trap.inlet
+	}
 	switch {
 	case !c.resumed:
-	case !slices.ContainsFunc(c.producers, func(n *node) bool { return n.done }):
+	case !slices.ContainsFunc(fed.producers, func(n *node) bool { return n.done }):
 		r.startOver(c)
+		fed.node.done = false
 	case !c.spec.Silent:
 		r.saving.begun = true
 		r.config.Log.Info(fmt.Sprintf("resuming from %s of an earlier run; --fresh starts over", c.spec.Name))

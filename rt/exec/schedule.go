@@ -80,8 +80,11 @@ func unbuiltJoins(n *node) []*Join {
 func nextNode(order []*node) *node {
 	// A checkpoint that has its rows is saved before anything else can fail.
 	for _, n := range order {
-		if _, isCheckpoint := n.op.(*Checkpoint); isCheckpoint && n.ready() {
-			return n
+		switch n.op.(type) {
+		case *Checkpoint, *Trap: // a trap may have a checkpoint of its own
+			if n.ready() {
+				return n
+			}
 		}
 	}
 	var first *node
