@@ -38,6 +38,7 @@ func (j *pipeline) plan(plan *exec.Plan) error {
 		Ordered: true,
 	})
 	plan.AddRows("read stock", 3, j.readStock, plan.Witness(), j.write)
+	plan.Identify(exec.Identity{Text: "dbb9a340365f4b6b6562f783dc4f36a3"})
 	return nil
 }
 

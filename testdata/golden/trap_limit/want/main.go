@@ -22,7 +22,7 @@ func main() {
 type pipeline struct {
 	write  *exec.Write
 	format *csv.Format
-	trap   *exec.Trap
+	trap2  *exec.Trap
 }
 
 // plan adds the job's operators, each after those that it feeds.
@@ -38,7 +38,7 @@ func (j *pipeline) plan(plan *exec.Plan) error {
 		Header:  format.Header([]string{"sensor", "level"}),
 		Ordered: true,
 	})
-	j.trap = plan.AddTrap(exec.TrapSpec{
+	j.trap2 = plan.AddTrap(exec.TrapSpec{
 		Name:     "readings",
 		AtSource: true,
 		Path:     "bad.jsonl",
@@ -50,7 +50,8 @@ func (j *pipeline) plan(plan *exec.Plan) error {
 	exec.AddScan(plan, "read readings", "readings.csv", csv.NewSource("readings.csv", csv.Options{}, []csv.Column{
 		{Name: "sensor", Type: "int"},
 		{Name: "level", Type: "float"},
-	}).Trapping(), trap.Malformed(j.trap, j.readReadings), j.trap, j.write)
+	}).Trapping(), trap.Malformed(j.trap2, j.readReadings), j.trap2, j.write)
+	plan.Identify(exec.Identity{Text: "a0703c1a6f8f7be03f756b006f7c5f86"})
 	return nil
 }
 
@@ -63,7 +64,7 @@ func (j *pipeline) readReadings(w *exec.Worker, in *csv.Batch) error {
 		sensor, ok := in.Field(i, sensorAt).ShortInt()
 		if !ok {
 			if sensor, ok = in.Int(in.Field(i, sensorAt)); !ok {
-				if err := trap.BadValue(j.trap.Port(w), in, i, 0); err != nil {
+				if err := trap.BadValue(j.trap2.Port(w), in, i, 0); err != nil {
 					return err
 				}
 				continue
@@ -71,7 +72,7 @@ func (j *pipeline) readReadings(w *exec.Worker, in *csv.Batch) error {
 		}
 		level, ok := in.Float(in.Field(i, levelAt))
 		if !ok {
-			if err := trap.BadValue(j.trap.Port(w), in, i, 1); err != nil {
+			if err := trap.BadValue(j.trap2.Port(w), in, i, 1); err != nil {
 				return err
 			}
 			continue

@@ -22,7 +22,7 @@ func main() {
 type pipeline struct {
 	write  *exec.Write
 	format *csv.Format
-	trap   *exec.Trap
+	trap2  *exec.Trap
 }
 
 // plan adds the job's operators, each after those that it feeds.
@@ -38,7 +38,7 @@ func (j *pipeline) plan(plan *exec.Plan) error {
 		Header:  format.Header([]string{"id", "total"}),
 		Ordered: true,
 	})
-	j.trap = plan.AddTrap(exec.TrapSpec{
+	j.trap2 = plan.AddTrap(exec.TrapSpec{
 		Name:     "orders",
 		AtSource: true,
 		Path:     "bad.jsonl",
@@ -50,7 +50,8 @@ func (j *pipeline) plan(plan *exec.Plan) error {
 		{Name: "total", Type: "decimal(12, 2)"},
 		{Name: "placed", Type: "date", Nullable: true},
 		{Name: "note", Type: "string"},
-	}).Trapping(), trap.Malformed(j.trap, j.readOrders), j.trap, j.write)
+	}).Trapping(), trap.Malformed(j.trap2, j.readOrders), j.trap2, j.write)
+	plan.Identify(exec.Identity{Text: "06fc9e9a5de19a043abe564e8f262207"})
 	return nil
 }
 
@@ -65,7 +66,7 @@ func (j *pipeline) readOrders(w *exec.Worker, in *csv.Batch) error {
 		id, ok := in.Field(i, idAt).ShortInt()
 		if !ok {
 			if id, ok = in.Int(in.Field(i, idAt)); !ok {
-				if err := trap.BadValue(j.trap.Port(w), in, i, 0); err != nil {
+				if err := trap.BadValue(j.trap2.Port(w), in, i, 0); err != nil {
 					return err
 				}
 				continue
@@ -74,7 +75,7 @@ func (j *pipeline) readOrders(w *exec.Worker, in *csv.Batch) error {
 		total, ok := in.Field(i, totalAt).ShortDecimal(csv.Scale(2))
 		if !ok || commas {
 			if total, ok = in.Decimal(in.Field(i, totalAt), 12, 2); !ok {
-				if err := trap.BadValue(j.trap.Port(w), in, i, 1); err != nil {
+				if err := trap.BadValue(j.trap2.Port(w), in, i, 1); err != nil {
 					return err
 				}
 				continue
@@ -87,7 +88,7 @@ func (j *pipeline) readOrders(w *exec.Worker, in *csv.Batch) error {
 		if !placedNull {
 			parsed, ok := in.Date(placedField)
 			if !ok {
-				if err := trap.BadValue(j.trap.Port(w), in, i, 2); err != nil {
+				if err := trap.BadValue(j.trap2.Port(w), in, i, 2); err != nil {
 					return err
 				}
 				continue

@@ -23,9 +23,9 @@ func main() {
 type pipeline struct {
 	write  *exec.Write
 	format *csv.Format
-	trap   *exec.Trap
 	trap2  *exec.Trap
 	trap3  *exec.Trap
+	trap4  *exec.Trap
 }
 
 // plan adds the job's operators, each after those that it feeds.
@@ -41,13 +41,13 @@ func (j *pipeline) plan(plan *exec.Plan) error {
 		Header:  format.Header([]string{"id"}),
 		Ordered: true,
 	})
-	j.trap = plan.AddTrap(exec.TrapSpec{
+	j.trap2 = plan.AddTrap(exec.TrapSpec{
 		Name:    "stage (line 7)",
 		Path:    "-",
 		Rank:    0,
 		Ordered: true,
 	})
-	j.trap2 = plan.AddTrap(exec.TrapSpec{
+	j.trap3 = plan.AddTrap(exec.TrapSpec{
 		Name:    "positive",
 		Path:    "-",
 		Rank:    2,
@@ -55,13 +55,14 @@ func (j *pipeline) plan(plan *exec.Plan) error {
 		Limited: true,
 		Max:     1,
 	})
-	j.trap3 = plan.AddTrap(exec.TrapSpec{
+	j.trap4 = plan.AddTrap(exec.TrapSpec{
 		Name:    "where (line 9)",
 		Path:    "-",
 		Rank:    3,
 		Ordered: true,
 	})
-	plan.AddRows("read loans", 5, j.readLoans, j.trap, j.trap2, plan.Witness(), j.trap3, j.write)
+	plan.AddRows("read loans", 5, j.readLoans, j.trap2, j.trap3, plan.Witness(), j.trap4, j.write)
+	plan.Identify(exec.Identity{Text: "50e8bd3a0719ed9ca2b417a5d285d060"})
 	return nil
 }
 
@@ -130,7 +131,7 @@ func (j *pipeline) readLoans(w *exec.Worker) error {
 
 // trapLine9 records a row on which line 9 failed.
 func (j *pipeline) trapLine9(w *exec.Worker, cause error, column string, id int64, amount string, months int64, note string, noteNull bool, whole int64, monthly int64) {
-	trap.Row(j.trap3.Port(w), cause, column,
+	trap.Row(j.trap4.Port(w), cause, column,
 		trap.Bare("id", string(value.AppendInt(nil, id))),
 		trap.Text("amount", amount),
 		trap.Bare("months", string(value.AppendInt(nil, months))),
@@ -141,7 +142,7 @@ func (j *pipeline) trapLine9(w *exec.Worker, cause error, column string, id int6
 
 // trapLine8 records a row on which line 8 failed.
 func (j *pipeline) trapLine8(w *exec.Worker, cause error, column string, id int64, amount string, months int64, note string, noteNull bool, whole int64, monthly int64) {
-	trap.Row(j.trap2.Port(w), cause, column,
+	trap.Row(j.trap3.Port(w), cause, column,
 		trap.Bare("id", string(value.AppendInt(nil, id))),
 		trap.Text("amount", amount),
 		trap.Bare("months", string(value.AppendInt(nil, months))),
@@ -152,7 +153,7 @@ func (j *pipeline) trapLine8(w *exec.Worker, cause error, column string, id int6
 
 // trapLine7 records a row on which line 7 failed.
 func (j *pipeline) trapLine7(w *exec.Worker, cause error, column string, id int64, amount string, months int64, note string, noteNull bool) {
-	trap.Row(j.trap.Port(w), cause, column,
+	trap.Row(j.trap2.Port(w), cause, column,
 		trap.Bare("id", string(value.AppendInt(nil, id))),
 		trap.Text("amount", amount),
 		trap.Bare("months", string(value.AppendInt(nil, months))),
