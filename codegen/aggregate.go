@@ -1,21 +1,19 @@
 package codegen
 
 import (
-	"slices"
-
 	"github.com/dave/jennifer/jen"
 
 	"github.com/pipec-dev/pipec/codegen/scalar"
 	"github.com/pipec-dev/pipec/ir"
 )
 
-// state is a running count, sum, minimum or maximum in a group's row. Its
-// fields start at zero. Aggregates share states: avg(x) is sum(x) over count(x).
+// state is a running aggregate in a row. Its fields start at zero. Aggregates
+// share states: avg(x) is sum(x) over count(x).
 type state struct {
-	kind  ir.AggregateFunc
-	arg   ir.Expr // nil for a count of all rows
-	field int
-	count *state // of a minimum or maximum: zero while it has no value
+	kind       ir.AggregateFunc
+	arg, other ir.Expr // arg is nil for a count of all rows
+	field      int
+	count      *state // of a state that holds one value: zero while it has none
 }
 
 type states struct {
@@ -23,35 +21,79 @@ type states struct {
 	list   []*state
 }
 
-func (ss *states) state(kind ir.AggregateFunc, arg ir.Expr) *state {
-	if kind == ir.Count && arg != nil && !arg.Type().Nullable {
-		arg = nil
+// accumulators are the types of package value that hold a state, with their sizes in fields.
+var (
+	spread      = accumulator{"Spread", 3}
+	covariation = accumulator{"Covariation", 7}
+	// A sum has a word more than its values, so that no order of adding overflows.
+	sum128 = accumulator{"Sum128", 2}
+	sum192 = accumulator{"Sum192", 3}
+)
+
+type accumulator struct {
+	name   string
+	fields int
+}
+
+func sameExpr(a, b ir.Expr) bool { return (a == nil) == (b == nil) && (a == nil || ir.Equal(a, b)) }
+
+func (ss *states) state(a ir.Aggregate) *state {
+	if a.Func == ir.Count && a.Arg != nil && !a.Arg.Type().Nullable {
+		a.Arg = nil
 	}
 	for _, s := range ss.list {
-		if s.kind == kind && (s.arg == nil) == (arg == nil) && (arg == nil || ir.Equal(s.arg, arg)) {
+		if s.kind == a.Func && sameExpr(s.arg, a.Arg) && sameExpr(s.other, a.Other) {
 			return s
 		}
 	}
-	s := &state{kind: kind, arg: arg}
-	if kind == ir.Min || kind == ir.Max {
-		s.count = ss.state(ir.Count, arg)
+	s := &state{kind: a.Func, arg: a.Arg, other: a.Other}
+	if s.holdsValue() {
+		s.count = ss.state(ir.Aggregate{Func: ir.Count, Arg: a.Arg})
 	}
 	s.field = ss.layout.take(s.fields())
 	ss.list = append(ss.list, s)
 	return s
 }
 
-func (s *state) fields() int {
+func (s *state) holdsValue() bool {
+	return s.kind != ir.Count && s.kind != ir.Sum && s.accumulator().fields == 0
+}
+
+// accumulator is zero for a state that is a plain value.
+func (s *state) accumulator() accumulator {
 	switch {
-	case s.kind == ir.Count:
-		return 1
-	case s.kind == ir.Sum && s.arg.Type().Kind != ir.Float:
-		return storageOf(s.arg.Type()).fields + 1 // so that no order of adding overflows
-	case s.arg.Type().Text():
-		return 2 // the string, and the room that it has
+	case s.kind == ir.Stddev:
+		return spread
+	case s.kind == ir.Corr:
+		return covariation
+	case s.kind != ir.Sum || s.arg.Type().Kind == ir.Float:
+		return accumulator{}
+	case s.arg.Type().Wide():
+		return sum192
 	default:
-		return storageOf(s.arg.Type()).fields
+		return sum128
 	}
+}
+
+func (s *state) fields() int {
+	if fields := s.accumulator().fields; fields > 0 {
+		return fields
+	}
+	fields := storageOf(s.slot().of).fields
+	if s.slot().of.Text() {
+		fields++ // the room that the string has
+	}
+	if s.positioned() {
+		fields++
+	}
+	return fields
+}
+
+// positioned reports whether the state's last field is the position of its value.
+func (s *state) positioned() bool { return (s.kind == ir.First || s.kind == ir.Last) && s.other != nil }
+
+func (s *state) position() slot {
+	return slot{of: ir.Type{Kind: ir.Int}, field: s.field + s.fields() - 1}
 }
 
 func (s *state) slot() slot {
@@ -61,12 +103,9 @@ func (s *state) slot() slot {
 	return slot{of: s.arg.Type(), field: s.field}
 }
 
-// exactSum points at a sum of ints or decimals.
-func (s *state) exactSum(r jen.Code) *jen.Statement {
-	if s.arg.Type().Wide() {
-		return fieldOf(jen.Qual(valuePath, "Sum192"), r, s.field)
-	}
-	return fieldOf(jen.Qual(valuePath, "Sum128"), r, s.field)
+// in points at the accumulator in a row.
+func (s *state) in(r jen.Code) *jen.Statement {
+	return fieldOf(jen.Qual(valuePath, s.accumulator().name), r, s.field)
 }
 
 // empty tests whether a count is zero.
@@ -76,15 +115,22 @@ func (s *state) empty(r jen.Code) scalar.Expr {
 
 // require adds the states that an aggregate needs, and returns how to read its result.
 func (ss *states) require(a ir.Aggregate) func(f *flow, r jen.Code) scalar.Value {
+	if method := map[ir.AggregateFunc]string{ir.Stddev: "Deviation", ir.Corr: "Correlation"}[a.Func]; method != "" {
+		s := ss.state(a)
+		return func(_ *flow, r jen.Code) scalar.Value {
+			few := scalar.Atom(s.in(r).Dot("Few").Call())
+			return scalar.Value{Type: a.Column.Type, Expr: scalar.Atom(s.in(r).Dot(method).Call()), Null: &few}
+		}
+	}
 	var count *state
 	if a.Column.Type.Nullable || a.Func == ir.Avg {
-		count = ss.state(ir.Count, a.Arg)
+		count = ss.state(ir.Aggregate{Func: ir.Count, Arg: a.Arg})
 	}
-	kind := a.Func
-	if kind == ir.Avg {
-		kind = ir.Sum
+	running := a
+	if a.Func == ir.Avg {
+		running.Func = ir.Sum
 	}
-	s := ss.state(kind, a.Arg)
+	s := ss.state(running)
 	return func(f *flow, r jen.Code) scalar.Value {
 		v := scalar.Value{Type: a.Column.Type, Expr: scalar.Atom(s.result(f, a, r, count))}
 		if a.Column.Type.Nullable {
@@ -96,106 +142,23 @@ func (ss *states) require(a ir.Aggregate) func(f *flow, r jen.Code) scalar.Value
 }
 
 func (s *state) result(f *flow, a ir.Aggregate, r jen.Code, count *state) jen.Code {
-	exact := s.kind == ir.Sum && s.arg.Type().Kind != ir.Float
+	exact := s.accumulator().fields > 0
 	switch {
 	case a.Func == ir.Avg && exact:
-		return s.exactSum(r).Dot("Mean").Call(jen.Lit(s.arg.Type().Scale), count.slot().get(r))
+		return s.in(r).Dot("Mean").Call(jen.Lit(s.arg.Type().Scale), count.slot().get(r))
 	case a.Func == ir.Avg:
 		return jen.Id(f.define(a.Column.Name, s.slot().get(r).Op("/").Float64().Call(count.slot().get(r))))
 	case !exact:
 		return s.slot().get(r)
 	case a.Column.Type.Kind == ir.Decimal && !s.arg.Type().Wide():
-		return s.exactSum(r).Dot("Int128").Call()
+		return s.in(r).Dot("Int128").Call()
 	}
 	method := "Int128"
 	if a.Column.Type.Kind == ir.Int {
 		method = "Int64"
 	}
 	sum, ok := jen.Id(f.block.Name(a.Column.Name)), jen.Id(f.block.OK())
-	f.add(jen.List(sum, ok).Op(":=").Add(s.exactSum(r).Dot(method).Call()))
+	f.add(jen.List(sum, ok).Op(":=").Add(s.in(r).Dot(method).Call()))
 	f.failIf(jen.Op("!").Add(ok), a.Pos, jen.Lit("sum("+ir.FormatExpr(a.Arg)+") overflows "+a.Column.Type.NotNull().String()))
 	return sum
-}
-
-// evaluate computes each state's argument, before the row is touched.
-func (ss *states) evaluate(f *flow) map[*state]scalar.Value {
-	args := map[*state]scalar.Value{}
-	for i, s := range ss.list {
-		if s.arg == nil {
-			continue
-		}
-		same := func(earlier *state) bool { return earlier.arg != nil && ir.Equal(earlier.arg, s.arg) }
-		if earlier := slices.IndexFunc(ss.list[:i], same); earlier >= 0 {
-			args[s] = args[ss.list[earlier]]
-		} else {
-			args[s] = f.eval(s.arg, "")
-		}
-	}
-	return args
-}
-
-// countsLast yields counts after the minimums and maximums that consult them.
-func (ss *states) countsLast(yield func(*state) bool) {
-	for _, counts := range []bool{false, true} {
-		for _, s := range ss.list {
-			if (s.kind == ir.Count) == counts && !yield(s) {
-				return
-			}
-		}
-	}
-}
-
-// update adds the current row to the group's row r.
-func (ss *states) update(f *flow, table, r jen.Code, args map[*state]scalar.Value) {
-	for s := range ss.countsLast {
-		v := args[s]
-		var statement jen.Code
-		switch {
-		case s.kind == ir.Count:
-			statement = s.add(r, jen.Lit(1))
-		case s.kind != ir.Sum:
-			statement = s.improve(table, r, v)
-		case v.Type.Kind == ir.Float:
-			statement = s.add(r, v.Expr.Code())
-		default:
-			statement = s.exactSum(r).Dot("Add").Call(v.Expr.Code())
-		}
-		if v.Null != nil {
-			statement = jen.If(scalar.Not(*v.Null).Code()).Block(statement)
-		}
-		f.add(statement)
-	}
-}
-
-// combine adds one of a group's rows to another.
-func (ss *states) combine(f *flow, table, into, from jen.Code) {
-	for s := range ss.countsLast {
-		switch {
-		case s.count != nil:
-			f.add(jen.If(scalar.Not(s.count.empty(from)).Code()).Block(s.improve(table, into, s.slot().load(from))))
-		case s.kind == ir.Count || s.arg.Type().Kind == ir.Float:
-			f.add(s.add(into, s.slot().get(from)))
-		default:
-			f.add(s.exactSum(into).Dot("Merge").Call(jen.Op("*").Add(s.exactSum(from))))
-		}
-	}
-}
-
-func (s *state) add(r, v jen.Code) jen.Code {
-	return jen.Add(r).Dot("Add"+storageOf(s.slot().of).accessor).Call(jen.Lit(s.field), v)
-}
-
-// improve makes v the minimum or maximum if it is the first value or a better one.
-func (s *state) improve(table, r jen.Code, v scalar.Value) jen.Code {
-	better := ir.Lt
-	if s.kind == ir.Max {
-		better = ir.Gt
-	}
-	var store jen.Code
-	if s.arg.Type().Text() {
-		store = jen.Add(r).Op("=").Add(table).Dot("SetString").Call(r, jen.Lit(s.field), v.Expr.Code())
-	} else {
-		store = s.slot().set(r, v.Expr.Code())
-	}
-	return jen.If(scalar.Or(s.count.empty(r), scalar.Compare(better, v, s.slot().load(r))).Code()).Block(store)
 }

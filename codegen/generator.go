@@ -101,6 +101,10 @@ func (g *generator) wire() {
 			g.operators[n] = g.addGroup(n)
 		case *ir.Distinct:
 			g.operators[n] = g.addDistinct(n)
+		case *ir.Window:
+			g.operators[n] = g.addWindow(n)
+		case *ir.Number:
+			g.operators[n] = number{n}
 		case *ir.Sort:
 			g.operators[n] = g.addSort(n)
 		case *ir.Join:

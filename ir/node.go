@@ -94,6 +94,7 @@ type Aggregate struct {
 	Column Column
 	Func   AggregateFunc
 	Arg    Expr
+	Other  Expr // a second argument, for the functions that say so
 	Pos    Pos
 }
 
@@ -137,6 +138,8 @@ type Sort struct {
 	Input Node
 	Keys  []SortKey
 	Limit int64
+	// Restores says that the sort only gives rows their old positions back, which a sink does without.
+	Restores bool
 }
 
 // Merge gives all rows of all its inputs. The i-th column of each input has

@@ -79,6 +79,8 @@ func Positioned(n Node) bool {
 		return false
 	case *Join:
 		return n.Kind.Filters() && Positioned(n.Left)
+	case *Window:
+		return n.Positions
 	case *Sort:
 		return len(n.Keys) > 0 || Positioned(n.Input)
 	default:

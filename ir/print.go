@@ -56,6 +56,8 @@ func (p printer) particulars(n Node, detail func(name, text string)) {
 		detail("binds", formatBinding(n.Sink))
 	case *Group:
 		detail("is", flags(flag{n.Clustered, "clustered"}))
+	case *Window:
+		detail("is", flags(flag{n.Whole, "whole"}, flag{n.Tie != nil, "stable"}, count("top", n.Top)))
 	case *Checkpoint:
 		detail("is", flags(flag{n.Inserted, "inserted"}))
 	case *StoreAccess:

@@ -49,6 +49,14 @@ func (p printer) node(n Node) string {
 		return "select " + list(n.Assignments, p.assignment)
 	case *Group:
 		return "group" + by(list(n.Keys, p.assignment)) + " {" + padding(list(n.Aggregates, p.aggregate)) + "}"
+	case *Window:
+		order := ""
+		if len(n.Order) > 0 {
+			order = " order" + by(list(n.Order, p.sortKey))
+		}
+		return "window" + by(list(n.Keys, p.expr)) + order + " {" + padding(list(n.Funcs, p.aggregate)) + "}"
+	case *Number:
+		return "note each row's " + p(n.Position)
 	case *Distinct:
 		return "distinct" + by(list(n.Keys, p.expr))
 	case *Sort:
@@ -113,6 +121,9 @@ func (p printer) aggregate(a Aggregate) string {
 	arg := ""
 	if a.Arg != nil {
 		arg = p.expr(a.Arg)
+	}
+	if a.Other != nil {
+		arg += ", " + p.expr(a.Other)
 	}
 	return fmt.Sprintf("%s = %s(%s)", p(a.Column), a.Func, arg)
 }

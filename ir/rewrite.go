@@ -102,6 +102,15 @@ func Exprs(n Node) []*Expr {
 		}
 		for i := range n.Aggregates {
 			add(&n.Aggregates[i].Arg)
+			add(&n.Aggregates[i].Other)
+		}
+	case *Window:
+		addAll(n.Keys)
+		addKeys(n.Order)
+		add(&n.Tie)
+		for i := range n.Funcs {
+			add(&n.Funcs[i].Arg)
+			add(&n.Funcs[i].Other)
 		}
 	case *Distinct:
 		addAll(n.Keys)

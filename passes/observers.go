@@ -53,7 +53,7 @@ func observes(n ir.Node, input int, above observation) observation {
 			return observation{order: n, parts: n}
 		}
 		return observation{}
-	case *ir.Merge:
+	case *ir.Merge, *ir.Window:
 		return observation{}
 	case *ir.Join:
 		if input > 0 || !n.Kind.Filters() {
@@ -74,7 +74,7 @@ func observes(n ir.Node, input int, above observation) observation {
 // it in position order, or nil if it can take them as an exchange left them.
 func positionObserver(n ir.Node, above observation) ir.Node {
 	switch n := n.(type) {
-	case *ir.Reduce:
+	case *ir.Reduce, *ir.Number:
 		return n
 	case *ir.Exchange:
 		if len(n.Keys) > 0 {

@@ -40,6 +40,7 @@ var (
 	tightenPass      = pass{name: "tighten", run: tightenTypes}
 	joinOrderPass    = pass{name: "join-order", run: orderJoins}
 	topKPass         = pass{name: "top-k", run: fuseLimits}
+	windowTopPass    = pass{name: "window-top-k", run: limitWindows}
 	sortedInputPass  = pass{name: "sorted-input", run: dropRepeatedSorts}
 	indexesPass      = pass{name: "indexes", run: useIndexes}
 	sortedOutputPass = pass{name: "sorted-output", run: reuseOutputs}
@@ -65,6 +66,7 @@ var schedule = []pass{
 	tightenPass,
 	joinOrderPass,
 	topKPass,
+	windowTopPass,
 	indexesPass,
 	sortedInputPass,
 	sortedOutputPass,

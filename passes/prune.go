@@ -30,7 +30,7 @@ func pruneColumns(plan *ir.Plan, _ Data) {
 // storesRows reports whether n holds every column of its inputs, used or not.
 func storesRows(n ir.Node) bool {
 	switch n.(type) {
-	case *ir.Join, *ir.Sort, *ir.Distinct, *ir.Merge, *ir.Checkpoint, *ir.Exchange, *ir.StoreAccess:
+	case *ir.Join, *ir.Sort, *ir.Distinct, *ir.Merge, *ir.Checkpoint, *ir.Exchange, *ir.StoreAccess, *ir.Window:
 		return true
 	default:
 		return false
@@ -46,6 +46,8 @@ func trim(n ir.Node, used columnSet) {
 		n.Assignments = slices.DeleteFunc(n.Assignments, func(a ir.Assignment) bool { return !used[a.Column.ID] })
 	case *ir.Group:
 		n.Aggregates = slices.DeleteFunc(n.Aggregates, func(a ir.Aggregate) bool { return !used[a.Column.ID] })
+	case *ir.Window:
+		n.Funcs = slices.DeleteFunc(n.Funcs, func(a ir.Aggregate) bool { return !used[a.Column.ID] })
 	case *ir.Merge:
 		n.Output = used.within(n.Output)
 	}
@@ -104,7 +106,14 @@ func columnsRead(n ir.Node, at int, used columnSet) []ir.Column {
 		}
 		for _, a := range n.Aggregates {
 			if used[a.Column.ID] {
-				exprs = append(exprs, a.Arg)
+				exprs = append(exprs, a.Arg, a.Other)
+			}
+		}
+	case *ir.Window:
+		read, exprs = used.within(input.Columns()), slices.Concat(n.Keys, ir.KeyValues(n.Order), []ir.Expr{n.Tie})
+		for _, a := range n.Funcs {
+			if used[a.Column.ID] {
+				exprs = append(exprs, a.Arg, a.Other)
 			}
 		}
 	default:

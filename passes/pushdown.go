@@ -117,17 +117,26 @@ func passage(n ir.Node) (restate func(ir.Expr) ir.Expr, stage string) {
 			return definitionsOf(n.Keys).inlineKeys, "group"
 		}
 	case *ir.Distinct:
-		keys := definitions{}
-		for _, key := range n.Keys {
-			if ref, ok := key.(*ir.Ref); ok {
-				keys[ref.Column.ID] = ref
-			}
-		}
-		return keys.inlineKeys, "distinct"
+		return keyColumns(n.Keys).inlineKeys, "distinct"
+	case *ir.Window:
+		return keyColumns(n.Keys).inlineKeys, "window"
+	case *ir.Number:
+		return unchangedIf(setOf(n.Input.Columns()).covers), ""
 	}
 	// An assertion, a trap, a put, a reduce and a checkpoint must see all their
 	// rows, and a scan has no input.
 	return func(ir.Expr) ir.Expr { return nil }, ""
+}
+
+// keyColumns defines each of the keys that is a plain column as itself.
+func keyColumns(keys []ir.Expr) definitions {
+	columns := definitions{}
+	for _, key := range keys {
+		if ref, ok := key.(*ir.Ref); ok {
+			columns[ref.Column.ID] = ref
+		}
+	}
+	return columns
 }
 
 func unchangedIf(legal func(ir.Expr) bool) func(ir.Expr) ir.Expr {

@@ -31,7 +31,13 @@ func dropUnobservedSorts(plan *ir.Plan, _ Data) {
 	observed := observers(plan)
 	transform(plan, func(n ir.Node, _ readers) ir.Node {
 		sort, ok := n.(*ir.Sort)
-		if !ok || sort.Limit != ir.NoLimit || observed[n].order != nil || marked(n) {
+		if !ok || sort.Limit != ir.NoLimit || marked(n) {
+			return n
+		}
+		if sort.Restores && observed[n].position == nil {
+			return sort.Input
+		}
+		if observed[n].order != nil {
 			return n
 		}
 		note(sort.Input, "the sort at line %d is not needed: nothing after it depends on its order", lineOf(sort))

@@ -13,16 +13,15 @@ var joinKinds = map[string]ir.JoinKind{
 	"": ir.Inner, "inner": ir.Inner, "cross": ir.Inner, "semi": ir.Semi, "anti": ir.Anti,
 	"left": ir.Left, "right": ir.Right, "full": ir.Full,
 	"left outer": ir.Left, "right outer": ir.Right, "full outer": ir.Full,
+	"asof": ir.Inner, "left asof": ir.Left, "asof left": ir.Left,
 }
 
 func (c *checker) join(left *relation, s *stage) *relation {
 	words, other := strings.Join(s.Modifiers, " "), s.Items.List[0]
 	kind, ok := joinKinds[words]
 	switch {
-	case slices.Contains(s.Modifiers, "asof"):
-		c.unsupported(s.Word, "asof join")
 	case !ok:
-		c.fail(s.Word, "there is no "+words+" join", "write join, or left, right, full, semi, anti or cross join")
+		c.fail(s.Word, "there is no "+words+" join", "write join, or left, right, full, semi, anti, cross, asof or left asof join")
 	case other.Name != nil:
 		c.fail(other, "a join's input is named with as", "write "+c.text(other.Value)+" as "+quoted(other.Name))
 	case words == "cross" && s.On != nil:
@@ -36,6 +35,13 @@ func (c *checker) join(left *relation, s *stage) *relation {
 
 	var equalities []ir.JoinKey
 	sound := s.On == nil || c.attempt(func() { equalities = splitCondition(node, c.joinCondition(pairs, s.On), right) })
+	if slices.Contains(s.Modifiers, "asof") {
+		if c.with("asof join", listOf(s.With), &s.settings); !sound {
+			abandon()
+		}
+		node.NodeInfo = s.info
+		return c.asof(left, right, node, s)
+	}
 	var expect dsl.Expr
 	c.with("join", listOf(s.With), &s.settings, options{
 		"build":    func(e dsl.Expr) { node.Build, node.Pinned = choice(c, e, "build", ir.LeftSide, ir.RightSide), true },

@@ -18,6 +18,7 @@ const (
 	several                        // more than one item in that list
 	on                             // on ...
 	by                             // by ...
+	orderBy                        // order by ...
 	block                          // { ... }
 	modifiers                      // words before the stage's own
 	names                          // name = before an item
@@ -74,7 +75,9 @@ func init() {
 		"lookup":        {form: "lookup STORE on KEY, ...", needs: items, may: on | names | aliases | ownOptions, check: (*checker).lookup},
 		"put_if_absent": {form: "put_if_absent STORE { column = EXPR, ... }", needs: items, may: block | names | aliases | ownOptions, check: (*checker).putIfAbsent},
 
-		"explode": {}, "window": {},
+		"window": {form: "window by KEY order by TIME { name = FUNCTION, ... }", may: by | orderBy | block | names, check: (*checker).window},
+
+		"explode": {},
 	}
 }
 
@@ -130,7 +133,7 @@ func (c *checker) shape(s *dsl.Stage, def stageDef) {
 	refuse(s.Modifiers != nil, modifiers, s, strings.Join(s.Modifiers, " "))
 	refuse(s.On != nil, on, s.On, "on")
 	refuse(s.By != nil, by, s.By, "by")
-	refuse(s.OrderBy != nil, 0, s.OrderBy, "order by")
+	refuse(s.OrderBy != nil, orderBy, s.OrderBy, "order by")
 	refuse(s.Block != nil, block, s.Block, "{ ... }")
 	if def.needs&items != 0 && s.Items == nil || def.needs&by != 0 && s.By == nil {
 		c.fail(s.Word, "something is missing after "+word, form)

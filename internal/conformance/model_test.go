@@ -162,7 +162,9 @@ func list[T any](items []T, separator string, spell func(T) string) string {
 	return strings.Join(texts, separator)
 }
 
-func names(columns []column) string { return list(columns, ", ", func(c column) string { return c.name }) }
+func names(columns []column) string {
+	return list(columns, ", ", func(c column) string { return c.name })
+}
 
 // step is a pipeline and a query that must give the same rows. The query's last column is pos.
 type step struct {

@@ -13,6 +13,7 @@ func init() {
 	randomStages = []func(*model, relation) step{
 		(*model).where, (*model).set, (*model).choose, (*model).group, (*model).distinct, (*model).sort, (*model).merge,
 		(*model).join, (*model).join, (*model).join, (*model).joinAll,
+		(*model).window, (*model).window, (*model).topOfEachKey, (*model).orderedGroup, (*model).asof,
 	}
 }
 
@@ -95,18 +96,25 @@ func (m *model) distinct(r relation) step {
 		names(r.columns), names(keys), r.name), r.columns)
 }
 
+// ordering gives each key a direction, in both languages.
+func (m *model) ordering(keys []column) (pipe, sql string) {
+	var terms []string
+	pipe = list(keys, ", ", func(c column) string {
+		key, nullsFirst := c.name+when(m.oneIn(2), " desc"), m.oneIn(3)
+		terms = append(terms, key+" nulls "+when(nullsFirst, "first")+when(!nullsFirst, "last"))
+		return key + when(nullsFirst, " nulls first")
+	})
+	return pipe, strings.Join(terms, ", ")
+}
+
 // sort also limits, with or without sorting.
 func (m *model) sort(r relation) step {
 	keys := m.some(r.columns, 2)
 	if !r.positioned {
 		keys = slices.Concat(keys, r.columns) // ties must then be alike
 	}
-	order := ""
-	stage := "sort by " + list(keys, ", ", func(c column) string {
-		key, nullsFirst := c.name+when(m.oneIn(2), " desc"), m.oneIn(3)
-		order += key + " nulls " + when(nullsFirst, "first") + when(!nullsFirst, "last") + ", "
-		return key + when(nullsFirst, " nulls first")
-	})
+	stage, order := m.ordering(keys)
+	stage, order = "sort by "+stage, order+", "
 	limit := when(m.oneIn(2), fmt.Sprint("limit ", pick(m, 0, 1, 7, 100, 600)))
 	if limit != "" && r.positioned && m.oneIn(2) {
 		stage, order = limit, ""

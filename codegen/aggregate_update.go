@@ -1,0 +1,122 @@
+package codegen
+
+import (
+	"github.com/dave/jennifer/jen"
+
+	"github.com/pipec-dev/pipec/codegen/scalar"
+	"github.com/pipec-dev/pipec/ir"
+)
+
+// arguments are the current row's values for a state.
+type arguments struct{ arg, other scalar.Value }
+
+// evaluate computes each state's arguments, before the state's row is touched.
+func (ss *states) evaluate(f *flow) map[*state]arguments {
+	var exprs []ir.Expr
+	var values []scalar.Value
+	once := func(e ir.Expr) scalar.Value {
+		if e == nil {
+			return scalar.Value{}
+		}
+		for i, earlier := range exprs {
+			if ir.Equal(earlier, e) {
+				return values[i]
+			}
+		}
+		exprs, values = append(exprs, e), append(values, f.eval(e, ""))
+		return values[len(values)-1]
+	}
+	args := map[*state]arguments{}
+	for _, s := range ss.list {
+		args[s] = arguments{once(s.arg), once(s.other)}
+	}
+	return args
+}
+
+// countsLast yields counts after the states that consult them.
+func (ss *states) countsLast(yield func(*state) bool) {
+	for _, counts := range []bool{false, true} {
+		for _, s := range ss.list {
+			if (s.kind == ir.Count) == counts && !yield(s) {
+				return
+			}
+		}
+	}
+}
+
+// update adds the current row to the states in r. Strings are set through
+// table, which may move r.
+func (ss *states) update(f *flow, table, r jen.Code, args map[*state]arguments) {
+	for s := range ss.countsLast {
+		v, other := args[s].arg, args[s].other
+		var statements []jen.Code
+		switch {
+		case s.kind == ir.Count:
+			statements = append(statements, s.add(r, jen.Lit(1)))
+		case s.kind == ir.Corr:
+			statements = append(statements, s.in(r).Dot("Add").Call(v.Expr.Code(), other.Expr.Code()))
+		case s.accumulator().fields > 0:
+			statements = append(statements, s.in(r).Dot("Add").Call(v.Expr.Code()))
+		case s.kind == ir.Sum:
+			statements = append(statements, s.add(r, v.Expr.Code()))
+		case s.kind == ir.StringAgg:
+			statements = append(statements,
+				jen.If(scalar.Not(s.count.empty(r)).Code()).Block(s.setText(table, "AppendString", r, other)),
+				s.setText(table, "AppendString", r, v))
+		default:
+			statements = s.improve(table, r, args[s])
+		}
+		if v.Null != nil || other.Null != nil {
+			statements = []jen.Code{jen.If(scalar.Not(scalar.Or(nullOf(v), nullOf(other))).Code()).Block(statements...)}
+		}
+		f.add(statements...)
+	}
+}
+
+// combine adds one of a group's rows to another.
+func (ss *states) combine(f *flow, table, into, from jen.Code) {
+	for s := range ss.countsLast {
+		switch {
+		case s.holdsValue():
+			theirs := arguments{s.slot().load(from), s.position().load(from)}
+			f.add(jen.If(scalar.Not(s.count.empty(from)).Code()).Block(s.improve(table, into, theirs)...))
+		case s.accumulator().fields > 0:
+			f.add(s.in(into).Dot("Merge").Call(jen.Op("*").Add(s.in(from))))
+		default:
+			f.add(s.add(into, s.slot().get(from)))
+		}
+	}
+}
+
+func (s *state) add(r, v jen.Code) jen.Code {
+	return jen.Add(r).Dot("Add"+storageOf(s.slot().of).accessor).Call(jen.Lit(s.field), v)
+}
+
+func (s *state) setText(table jen.Code, method string, r jen.Code, v scalar.Value) jen.Code {
+	return jen.Add(r).Op("=").Add(table).Dot(method).Call(r, jen.Lit(s.field), v.Expr.Code())
+}
+
+// improve makes a value the state's own, if it is the first or a better one.
+func (s *state) improve(table, r jen.Code, args arguments) []jen.Code {
+	var store []jen.Code
+	if s.arg.Type().Text() {
+		store = append(store, s.setText(table, "SetString", r, args.arg))
+	} else {
+		store = append(store, s.slot().set(r, args.arg.Expr.Code()))
+	}
+	direction := ir.Lt
+	if s.kind == ir.Max || s.kind == ir.Last {
+		direction = ir.Gt
+	}
+	better := s.count.empty(r)
+	switch {
+	case s.positioned():
+		store = append(store, s.position().set(r, args.other.Expr.Code()))
+		better = scalar.Or(better, scalar.Compare(direction, args.other, s.position().load(r)))
+	case s.kind == ir.Min || s.kind == ir.Max:
+		better = scalar.Or(better, scalar.Compare(direction, args.arg, s.slot().load(r)))
+	case s.kind == ir.Last:
+		return store
+	}
+	return []jen.Code{jen.If(better.Code()).Block(store...)}
+}

@@ -1,0 +1,204 @@
+package codegen
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/pipec-dev/pipec/codegen/scalar"
+	"github.com/pipec-dev/pipec/ir"
+	"github.com/pipec-dev/pipec/rt/row"
+	"github.com/pipec-dev/pipec/rt/sorter"
+)
+
+const windowPath = rtPath + "/window"
+
+// number is no operator of the runtime's: its rows stay in their loop.
+type number struct{ node *ir.Number }
+
+func (op number) feed(f *flow, _ int) {
+	f.provide(op.node.Position, func(*flow) scalar.Value {
+		return scalar.Value{Type: op.node.Position.Type, Expr: scalar.Atom(jen.Id(worker).Dot("Position").Call())}
+	})
+	f.column(op.node.Position)
+	f.pass(op.node)
+}
+
+type window struct {
+	node   *ir.Window
+	field  string
+	layout layout
+	slots  []slot
+}
+
+func (g *generator) addWindow(n *ir.Window) operator {
+	g.file.ImportName(windowPath, "window")
+	op := &window{node: n, field: g.addOperator("Window"), layout: layout{fields: sorter.KeyField}}
+	op.slots = op.layout.placeAll(n.Input.Columns(), nil)
+	k := newWindowKernel(g, op)
+	g.construct(op.field, "AddWindow", append([]jen.Code{label(n, "window"), jen.Lit(n.Top), k.write()}, k.outputs...)...)
+	return op
+}
+
+func (op *window) feed(f *flow, _ int) {
+	n, writer := op.node, f.port("window", member(op.field), "Writer")
+	var keys []ir.SortKey
+	for _, key := range n.Keys {
+		keys = append(keys, ir.SortKey{Value: key})
+	}
+	order := n.Order
+	if n.Tie != nil {
+		order = append(slices.Clip(order), ir.SortKey{Value: n.Tie})
+	}
+	keyValues, orderValues := f.evalSortKeys(keys), f.evalSortKeys(order)
+	rec := newRecord(op.layout)
+	rec.put(op.slots, f.columns(n.Input.Columns()))
+	key, place := f.orderKey(keys, keyValues, writer().Dot("Key")), f.orderKey(order, orderValues, writer().Dot("Order"))
+	if n.Top > 0 {
+		f.skipIf(writer().Dot("Rejects").Call(key, place))
+	}
+	f.addRow(rec, writer().Dot("Add"), key, place)
+}
+
+// windowKernel writes a loop over the keys, and within it one over a key's rows.
+type windowKernel struct {
+	*window
+	*function
+	perKey, perRow *flow
+	states         states
+	state          layout
+	ranked         [2]jen.Code // the variables for rank and dense rank, once declared
+}
+
+func newWindowKernel(g *generator, op *window) *windowKernel {
+	k := &windowKernel{window: op, function: g.newFunction("rows", "i", "state", "window")}
+	k.perKey, k.states.layout = k.flow(), &k.state
+	return k
+}
+
+func windowRows(name string) *jen.Statement { return jen.Id("rows").Dot(name) }
+
+func (k *windowKernel) newCursor(hint string) jen.Code {
+	name := k.prologue.Name(hint)
+	k.prologue.Add(jen.Id(name).Op(":=").Add(windowRows("Cursor").Call()))
+	return jen.Id(name)
+}
+
+// rowAt returns a flow over the row with a given number, read by a cursor of its own.
+func (k *windowKernel) rowAt(hint string, index jen.Code) *flow {
+	f := k.flow()
+	r := jen.Id(f.define(hint+" row", jen.Add(k.newCursor(hint)).Dot("At").Call(index)))
+	for i, column := range k.node.Input.Columns() {
+		f.provide(column, func(*flow) scalar.Value { return k.slots[i].load(r) })
+	}
+	return f
+}
+
+func eachRow(f *flow) jen.Code {
+	return jen.For(jen.Id("i").Op(":=").Add(windowRows("Start")), jen.Id("i").Op("<").Add(windowRows("End")), jen.Id("i").Op("++")).Block(f.perRow()...)
+}
+
+func (k *windowKernel) write() jen.Code {
+	n, state := k.node, jen.Id("state")
+	k.perRow = k.rowAt("current", jen.Id("i"))
+	var afterStates []func()
+	for _, fn := range n.Funcs {
+		switch fn.Func {
+		case ir.RowNumber, ir.Rank, ir.DenseRank, ir.Lag, ir.Lead, ir.Carry:
+			k.give(fn.Column, k.navigate(fn))
+		case ir.Quantile, ir.Median:
+			count := k.states.state(ir.Aggregate{Func: ir.Count, Arg: fn.Arg})
+			afterStates = append(afterStates, func() { k.give(fn.Column, k.pick(fn, count.slot().get(state))) })
+		default:
+			result := k.states.require(fn)
+			k.perRow.provide(fn.Column, func(f *flow) scalar.Value { return result(f, state) })
+		}
+	}
+	if k.state.fields > 0 {
+		k.perKey.add(jen.Add(state).Op(":=").Add(windowRows("State").Call(jen.Lit(k.state.fields))))
+		if adding := k.perRow; n.Whole {
+			adding = k.rowAt("every", jen.Id("i"))
+			k.states.update(adding, jen.Id("rows"), state, k.states.evaluate(adding))
+			k.perKey.add(eachRow(adding))
+		} else {
+			k.states.update(adding, jen.Id("rows"), state, k.states.evaluate(adding))
+		}
+	}
+	for _, add := range afterStates {
+		add()
+	}
+	k.limitWorkers(n)
+	k.perRow.pass(n)
+	k.perKey.add(eachRow(k.perRow))
+	k.prologue.Add(jen.For(windowRows("NextKey").Call()).Block(k.perKey.block.Code()...), jen.Return(jen.Nil()))
+	name := k.gen.members.Name("after " + k.field)
+	k.gen.addMethod(fmt.Sprintf("%s takes the rows of the window on line %d.", name, n.Pos.Line), name,
+		[]jen.Code{workerParam(), jen.Id("rows").Op("*").Qual(windowPath, "Rows")}, jen.Error(), k.prologue.Code())
+	return member(name)
+}
+
+func (k *windowKernel) give(column ir.Column, v scalar.Value) {
+	k.perRow.provide(column, func(*flow) scalar.Value { return v })
+}
+
+// navigate computes a function of the current row's place among the others.
+func (k *windowKernel) navigate(fn ir.Aggregate) scalar.Value {
+	i := func() *jen.Statement { return jen.Id("i") }
+	number := jen.Int64().Call(i().Op("-").Add(windowRows("Start")).Op("+").Lit(1))
+	switch fn.Func {
+	case ir.Lag:
+		at := i().Op("-").Lit(int(fn.Other.(*ir.Const).Int.Int64()))
+		return k.fetch(k.perRow, fn, jen.Add(at).Op(">=").Add(windowRows("Start")), at)
+	case ir.Lead:
+		at := i().Op("+").Lit(int(fn.Other.(*ir.Const).Int.Int64()))
+		return k.fetch(k.perRow, fn, jen.Add(at).Op("<").Add(windowRows("End")), at)
+	case ir.Carry:
+		latest := jen.Id(k.perKey.define("latest", jen.Lit(-1)))
+		k.perRow.add(jen.If(k.perRow.test(fn.Other).Code()).Block(jen.Add(latest).Op("=").Add(i())))
+		return k.fetch(k.perRow, fn, jen.Add(latest).Op(">=").Lit(0), latest)
+	case ir.Rank:
+		number = jen.Add(k.ranks(number)[0])
+	case ir.DenseRank:
+		number = jen.Add(k.ranks(number)[1])
+	}
+	return scalar.Value{Type: fn.Column.Type, Expr: scalar.Atom(number)}
+}
+
+func (k *windowKernel) ranks(number jen.Code) [2]jen.Code {
+	if k.ranked[0] == nil {
+		k.ranked = [2]jen.Code{jen.Id(k.perKey.block.Name("rank")), jen.Id(k.perKey.block.Name("dense rank"))}
+		tie := 0
+		if k.node.Tie != nil {
+			tie = row.WordSize
+		}
+		k.perKey.add(jen.Var().List(k.ranked[:]...).Int64())
+		k.perRow.add(jen.If(windowRows("NewPeer").Call(jen.Add(k.newCursor("peers")).Dot("At").Call(jen.Id("i")), jen.Lit(tie))).Block(
+			jen.List(k.ranked[:]...).Op("=").List(number, jen.Add(k.ranked[1]).Op("+").Lit(1)),
+		))
+	}
+	return k.ranked
+}
+
+// fetch evaluates a function's argument on another row, or gives null if that does not exist.
+func (k *windowKernel) fetch(into *flow, fn ir.Aggregate, exists, index jen.Code) scalar.Value {
+	name, null := jen.Id(into.block.Name(fn.Column.Name)), jen.Id(into.define(fn.Column.Name+" null", jen.True()))
+	other := k.rowAt(string(fn.Func), index)
+	v := other.eval(fn.Arg, "")
+	other.add(jen.List(name, null).Op("=").List(v.Expr.Code(), nullOf(v).Code()))
+	into.add(jen.Var().Add(name, scalar.GoType(fn.Column.Type)), jen.If(exists).Block(other.block.Code()...))
+	missing := scalar.Atom(null)
+	return scalar.Value{Type: fn.Column.Type, Expr: scalar.Atom(name), Null: &missing}
+}
+
+// pick finds a quantile, once for each key, among the count rows whose values are not null.
+func (k *windowKernel) pick(fn ir.Aggregate, count jen.Code) scalar.Value {
+	exists := jen.Add(count).Op(">").Lit(0)
+	if fn.Func == ir.Quantile {
+		return k.fetch(k.perKey, fn, exists, windowRows("Quantile").Call(scalar.Literal(fn.Other.(*ir.Const)).Expr.Code(), count))
+	}
+	low := k.fetch(k.perKey, fn, exists, windowRows("Middle").Call(jen.Lit(0), count))
+	high := k.fetch(k.perKey, fn, exists, windowRows("Middle").Call(jen.Lit(1), count))
+	k.perKey.add(low.Expr.Code().Op("=").Qual(valuePath, "Midpoint").Call(low.Expr.Code(), high.Expr.Code()))
+	return low
+}

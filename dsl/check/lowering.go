@@ -1,0 +1,133 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/pipec-dev/pipec/dsl"
+	"github.com/pipec-dev/pipec/ir"
+)
+
+// lowering builds what aggregates need before their group or window. One that
+// must see all of a key's values at once gets a window of its own, which sorts
+// and so keeps to the memory limit.
+type lowering struct {
+	*checker
+	at       dsl.Node
+	node     ir.Node
+	keys     []ir.Expr
+	position ir.Expr // set by number
+	sorted   []*ir.Window
+}
+
+func (l *lowering) info() ir.NodeInfo { return ir.NodeInfo{Pos: posOf(l.at)} }
+
+// number notes each row's position. It comes before anything that moves rows.
+func (l *lowering) number() {
+	node := &ir.Number{NodeInfo: l.info(), Input: l.node, Position: l.plan.NewColumn("position", intType)}
+	l.node, l.position = node, &ir.Ref{Column: node.Position}
+}
+
+// stored makes a column of a value, so that it is computed once.
+func (l *lowering) stored(value ir.Expr) ir.Expr {
+	if _, is := value.(*ir.Ref); is {
+		return value
+	}
+	p, columns := &projection{plan: l.plan}, slices.Clip(l.node.Columns())
+	column := p.column("value", value)
+	l.node = p.over(l.node, nil, append(columns, column), l.info())
+	return &ir.Ref{Column: column}
+}
+
+func (l *lowering) storeKeys(keys []*ir.Expr) {
+	l.keys = nil
+	for _, key := range keys {
+		*key = l.stored(*key)
+		l.keys = append(l.keys, *key)
+	}
+}
+
+func (l *lowering) add(window *ir.Window) *ir.Window {
+	window.NodeInfo, window.Input, l.node = l.info(), l.node, window
+	return window
+}
+
+// pick computes a median or quantile in a window that is sorted by its argument.
+func (l *lowering) pick(a ir.Aggregate) {
+	last, _ := l.node.(*ir.Window)
+	if i := slices.Index(l.sorted, last); i >= 0 && ir.Equal(last.Order[0].Value, a.Arg) {
+		last.Funcs = append(last.Funcs, a)
+		return
+	}
+	a.Arg = l.stored(a.Arg)
+	l.sorted = append(l.sorted, l.add(&ir.Window{Keys: l.keys, Order: []ir.SortKey{{Value: a.Arg}}, Whole: true, Funcs: []ir.Aggregate{a}}))
+}
+
+// countFirsts restates count_distinct as a count of each value's first row in an order.
+func (l *lowering) countFirsts(a ir.Aggregate, order []ir.SortKey, tie ir.Expr) ir.Aggregate {
+	value := l.stored(a.Arg)
+	number := ir.Aggregate{Column: l.plan.NewColumn("occurrence", intType), Func: ir.RowNumber, Pos: a.Pos}
+	l.add(&ir.Window{Keys: append(slices.Clip(l.keys), value), Order: order, Tie: tie, Funcs: []ir.Aggregate{number}})
+	isFirst, result := l.call(ir.Eq, boolType, l.at, &ir.Ref{Column: number.Column}, intConst(1)), value.Type().OrNull(true)
+	a.Func, a.Arg = ir.Count, l.call(ir.If, result, l.at, isFirst, value, &ir.Const{Of: result, Null: true})
+	return a
+}
+
+func has(funcs []ir.Aggregate, kinds ...ir.AggregateFunc) bool {
+	return slices.ContainsFunc(funcs, func(a ir.Aggregate) bool { return slices.Contains(kinds, a.Func) })
+}
+
+// lowerGroup leaves a group with only aggregates whose state is small.
+func (c *checker) lowerGroup(group *ir.Group, at dsl.Node) {
+	if c.countInTwoSteps(group) {
+		return
+	}
+	l := &lowering{checker: c, at: at, node: group.Input}
+	if has(group.Aggregates, ir.First, ir.Last, ir.StringAgg) {
+		l.number()
+	}
+	if has(group.Aggregates, ir.Median, ir.Quantile, ir.StringAgg, countDistinct) {
+		l.storeKeys(ir.Exprs(group)[:len(group.Keys)])
+	}
+	for i, a := range group.Aggregates {
+		switch a.Func {
+		case ir.First, ir.Last:
+			group.Aggregates[i].Other = l.position
+		case countDistinct:
+			group.Aggregates[i] = l.countFirsts(a, nil, nil)
+		case ir.Median, ir.Quantile, ir.StringAgg:
+			each := a
+			each.Column = c.plan.NewColumn(a.Column.Name, a.Column.Type)
+			if a.Func == ir.StringAgg {
+				l.add(&ir.Window{Keys: l.keys, Tie: l.position, Whole: true, Funcs: []ir.Aggregate{each}})
+			} else {
+				l.pick(each)
+			}
+			group.Aggregates[i] = ir.Aggregate{Column: a.Column, Func: ir.Any, Arg: &ir.Ref{Column: each.Column}, Pos: a.Pos}
+		}
+	}
+	group.Input = l.node
+}
+
+// countInTwoSteps has a lone count_distinct count the rows of a finer group, which needs no sort.
+func (c *checker) countInTwoSteps(group *ir.Group) bool {
+	if len(group.Aggregates) != 1 || group.Aggregates[0].Func != countDistinct {
+		return false
+	}
+	count, finer := &group.Aggregates[0], &ir.Group{NodeInfo: ir.NodeInfo{Pos: group.Pos}, Input: group.Input}
+	for _, value := range ir.Exprs(group) {
+		column := c.plan.NewColumn("value", (*value).Type())
+		if ref, ok := (*value).(*ir.Ref); ok {
+			column.Name = ref.Column.Name
+		}
+		finer.Keys, *value = append(finer.Keys, ir.Assignment{Column: column, Value: *value}), &ir.Ref{Column: column}
+	}
+	for i, key := range group.Keys {
+		if !slices.ContainsFunc(group.Input.Columns(), func(c ir.Column) bool { return c.ID == key.Column.ID }) {
+			continue
+		}
+		// A key that is a column of the input keeps its ID all the way.
+		finer.Keys[i].Column, group.Keys[i].Value = key.Column, &ir.Ref{Column: key.Column}
+	}
+	count.Func, group.Input = ir.Count, finer
+	return true
+}

@@ -1,0 +1,70 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/pipec-dev/pipec/dsl"
+	"github.com/pipec-dev/pipec/ir"
+)
+
+func (c *checker) window(in *relation, s *stage) *relation {
+	if len(blockOf(s.Block)) == 0 {
+		c.fail(s.Word, "this window computes nothing", "write window by KEY order by TIME { n = row_number() }")
+	}
+	running := s.OrderBy != nil
+	node := &ir.Window{NodeInfo: s.info, Input: in.node, Whole: !running, Positions: running}
+	for _, item := range itemsOf(s.By) {
+		node.Keys = append(node.Keys, c.key(in, item.Value))
+	}
+	if running {
+		node.Order = c.sortKeys(in, s.OrderBy)
+	}
+	g, p := &grouping{input: in, known: map[string]ir.Column{}, window: true, running: running}, &projection{plan: c.plan}
+	added := &output{}
+	for _, g.item = range s.Block.List {
+		if g.item.Name == nil {
+			c.needsName(g.item)
+		}
+		if len(in.named(g.item.Name.String())) > 0 {
+			c.report(g.item.Name, "there is already a column called "+quoted(g.item.Name), "give this one another name")
+		}
+		c.add(added, g.item, c.computed(p, &scope{rows: in, earlier: &added.relation, group: g}, g.item, in.head))
+	}
+	node.Funcs = g.funcs
+	c.guard(&s.settings, node, 0, ir.Exprs(node))
+	result, fields := c.lowerWindow(node, s), slices.Concat(in.fields, added.fields)
+	return in.then(p.over(result, result.Columns(), columnsOf(fields), s.helper()), fields)
+}
+
+// lowerWindow settles ties by position, and gives the rows of a window without
+// an order their positions back.
+func (c *checker) lowerWindow(window *ir.Window, at dsl.Node) ir.Node {
+	l, positioned := &lowering{checker: c, at: at, node: window.Input}, ir.Positioned(window.Input)
+	if positioned || has(window.Funcs, countDistinct) {
+		l.number()
+	}
+	if has(window.Funcs, ir.Median, ir.Quantile, countDistinct) {
+		l.storeKeys(ir.Exprs(window)[:len(window.Keys)])
+	}
+	var funcs []ir.Aggregate
+	for _, a := range window.Funcs {
+		switch a.Func {
+		case ir.Median, ir.Quantile:
+			l.pick(a)
+		case countDistinct:
+			funcs = append(funcs, l.countFirsts(a, window.Order, l.position))
+		default:
+			funcs = append(funcs, a)
+		}
+	}
+	if len(funcs) > 0 || window.Positions {
+		window.Input, window.Funcs, l.node = l.node, funcs, window
+		if window.Positions || has(funcs, ir.RowNumber, ir.Lag, ir.Lead, ir.First, ir.Last, ir.StringAgg) {
+			window.Tie = l.position
+		}
+	}
+	if window.Positions || !positioned {
+		return l.node
+	}
+	return &ir.Sort{NodeInfo: l.info(), Input: l.node, Keys: []ir.SortKey{{Value: l.position}}, Limit: ir.NoLimit, Restores: true}
+}

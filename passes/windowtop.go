@@ -1,0 +1,65 @@
+package passes
+
+import (
+	"slices"
+
+	"github.com/pipec-dev/pipec/ir"
+	"github.com/pipec-dev/pipec/rt/window"
+)
+
+// limitWindows tells a window that only the first rows of each key pass the
+// filter above it. It is illegal if the window has another reader, or a function
+// that looks at later rows. The filter stays: the window only thins its input.
+func limitWindows(plan *ir.Plan, _ Data) {
+	transform(plan, func(n ir.Node, r readers) ir.Node {
+		filter, ok := n.(*ir.Filter)
+		if !ok || trapped(n) {
+			return n
+		}
+		w := windowUnder(filter.Input, r)
+		if w == nil || w.Whole || slices.ContainsFunc(w.Funcs, func(f ir.Aggregate) bool { return f.Func == ir.Lead }) {
+			return n
+		}
+		for _, term := range ir.Conjuncts(filter.Cond) {
+			if top := highestNumber(term, w); top > 0 && top <= window.MaxTop && (w.Top == 0 || top < int64(w.Top)) {
+				w.Top = int(top)
+				note(w, "keeps only the first %d rows of each key, for the filter at line %d", top, lineOf(filter))
+			}
+		}
+		return n
+	})
+}
+
+func windowUnder(n ir.Node, r readers) *ir.Window {
+	if r.shared(n) || trapped(n) {
+		return nil
+	}
+	switch n := n.(type) {
+	case *ir.Project, *ir.Filter:
+		return windowUnder(*n.Inputs()[0], r)
+	case *ir.Window:
+		return n
+	default:
+		return nil
+	}
+}
+
+// highestNumber returns the greatest row number or rank that a term lets pass, or 0.
+func highestNumber(term ir.Expr, w *ir.Window) int64 {
+	call, ok := term.(*ir.Call)
+	if !ok || call.Op != ir.Le && call.Op != ir.Lt && call.Op != ir.Eq {
+		return 0
+	}
+	ref, isColumn := call.Args[0].(*ir.Ref)
+	bound, isConstant := call.Args[1].(*ir.Const)
+	numbers := func(f ir.Aggregate) bool {
+		return f.Column.ID == ref.Column.ID && (f.Func == ir.RowNumber || f.Func == ir.Rank)
+	}
+	if !isColumn || !isConstant || bound.Null || !slices.ContainsFunc(w.Funcs, numbers) {
+		return 0
+	}
+	if call.Op == ir.Lt {
+		return max(bound.Int.Int64(), 1) - 1
+	}
+	return bound.Int.Int64()
+}
