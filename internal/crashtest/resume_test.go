@@ -62,7 +62,7 @@ func results(t *testing.T, site Site) string {
 func rerun(t *testing.T, site Site, resumes bool, args ...string) string {
 	t.Helper()
 	said := site.Succeed(t, append(args, "--stats")...)
-	if strings.Contains(said, resuming) != resumes || strings.Contains(said, "source rows") == resumes {
+	if strings.Contains(said, resuming) != resumes || strings.Contains(said, "read rows") == resumes {
 		t.Errorf("want resuming to be %v:\n%s", resumes, said)
 	}
 	got := results(t, site)

@@ -131,6 +131,9 @@ func (r *run) load(c *Checkpoint) bool {
 	if r.ctx.Err() != nil {
 		return false
 	}
+	if errors.Is(err, checkpoint.ErrDamaged) {
+		err = checkpoint.ErrDamaged
+	}
 	if !c.spec.Silent {
 		r.config.Log.Info(fmt.Sprintf("not resuming from %s: %v", c.spec.Name, err))
 	}

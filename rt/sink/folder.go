@@ -54,10 +54,15 @@ func (f *Folder) open() error {
 	if err := f.start(old, 0o600); err != nil {
 		return err
 	}
-	if err := f.files.Mkdir(f.staged(), 0o777); err != nil {
+	if err := f.files.Mkdir(f.staged(), 0o777); err != nil || old == nil {
 		return err
 	}
-	return f.inherit(old)
+	staged, err := f.files.Open(f.staged())
+	if err != nil {
+		return err
+	}
+	defer func() { _ = staged.OS.Close() }() // it was only read
+	return f.inherit(staged, old)
 }
 
 func (f *Folder) checkMovable() error {

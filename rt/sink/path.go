@@ -3,8 +3,10 @@ package sink
 import (
 	"os"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"strings"
+	"syscall"
 )
 
 // Resolve returns the absolute path that writing to path would reach, through
@@ -31,6 +33,11 @@ func Resolve(path string) string {
 
 // resolveFolder resolves the folder of a path, as far as it exists.
 func resolveFolder(folder string) string {
+	if folder == "" && runtime.GOOS != "windows" {
+		if working, err := syscall.Getwd(); err == nil {
+			return working // the system's own name for it has no links
+		}
+	}
 	if !filepath.IsAbs(folder) {
 		if working, err := os.Getwd(); err == nil && filepath.VolumeName(folder) == "" && (folder == "" || !os.IsPathSeparator(folder[0])) {
 			folder = working + string(filepath.Separator) + folder // Abs would drop a ".." that follows a link

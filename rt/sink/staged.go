@@ -68,16 +68,16 @@ func (s *staging) start(old fs.FileInfo, mode fs.FileMode) (err error) {
 }
 
 // inherit gives what is staged the owner and the permissions of what it replaces.
-func (s *staging) inherit(old fs.FileInfo) error {
+func (s *staging) inherit(staged *vfs.File, old fs.FileInfo) error {
 	if old == nil {
 		return nil
 	}
-	vfs.CopyOwner(s.staged(), old)
+	staged.CopyOwner(old)
 	mode := old.Mode().Perm()
 	if s.folder {
 		mode |= old.Mode() & (fs.ModeSetgid | fs.ModeSticky)
 	}
-	return s.files.Chmod(s.staged(), mode)
+	return staged.Chmod(mode)
 }
 
 func (s *staging) syncMadeFolders() error {
@@ -150,7 +150,7 @@ func stageFile(r replacement, old fs.FileInfo) (Target, error) {
 	}
 	err := s.start(old, mode)
 	if err == nil {
-		err = s.inherit(old)
+		err = s.inherit(s.held, old)
 	}
 	if err != nil {
 		s.discard()
@@ -165,7 +165,7 @@ func (s *stagedFile) Prepare() error {
 	if err == nil {
 		err = s.syncMadeFolders()
 	}
-	return cannotWrite(s.fileWriter.name, err)
+	return cannotWrite(s.name, err)
 }
 
 func (s *stagedFile) Discard() { s.discard() }

@@ -16,11 +16,6 @@ func (f FS) MkdirAll(path string, perm fs.FileMode) error {
 	return f.do("mkdir", path, func() error { return os.MkdirAll(path, perm) })
 }
 
-// Chmod is os.Chmod.
-func (f FS) Chmod(path string, mode fs.FileMode) error {
-	return f.do("chmod", path, func() error { return os.Chmod(path, mode) })
-}
-
 // Rename is os.Rename.
 func (f FS) Rename(from, to string) error {
 	return f.do("rename", to, func() error { return os.Rename(from, to) })

@@ -77,11 +77,16 @@ func Mine(info fs.FileInfo) bool { return int(info.Sys().(*syscall.Stat_t).Uid) 
 // Private reports whether a folder is the user's, and closed to all others.
 func Private(info fs.FileInfo) bool { return Mine(info) && info.Mode().Perm()&0o077 == 0 }
 
+// Chmod sets the file's permissions.
+func (f *File) Chmod(mode fs.FileMode) error {
+	return f.fs.do("chmod", f.OS.Name(), func() error { return f.OS.Chmod(mode) })
+}
+
 // CopyOwner gives a file the owner and group of another, as far as the user may.
-func CopyOwner(path string, from fs.FileInfo) {
+func (f *File) CopyOwner(from fs.FileInfo) {
 	stat := from.Sys().(*syscall.Stat_t)
-	if os.Chown(path, int(stat.Uid), int(stat.Gid)) != nil {
-		_ = os.Chown(path, -1, int(stat.Gid))
+	if f.OS.Chown(int(stat.Uid), int(stat.Gid)) != nil {
+		_ = f.OS.Chown(-1, int(stat.Gid))
 	}
 }
 

@@ -82,7 +82,10 @@ func Mine(fs.FileInfo) bool { return true }
 func Private(fs.FileInfo) bool { return true }
 
 // CopyOwner does nothing: a file takes its access list from its folder.
-func CopyOwner(string, fs.FileInfo) {}
+func (*File) CopyOwner(fs.FileInfo) {}
+
+// Chmod does nothing: the one permission is that to write, which every output has.
+func (*File) Chmod(fs.FileMode) error { return nil }
 
 // Inherited fails: descriptors have no names here.
 func (FS) Inherited(int, string) (*File, error) { return nil, errors.ErrUnsupported }
