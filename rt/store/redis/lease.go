@@ -107,7 +107,7 @@ func (h *hashes) hold(ctx context.Context, l listener) {
 		case <-ctx.Done():
 		case <-renewal.C:
 			_, _ = h.fenced(ctx, renewScript, term())
-		case <-l.lost:
+		case <-l.lost: //nolint:errcheck // whatever the cause, it listens again
 			l.Close()
 			l = listener{}
 		}
