@@ -214,13 +214,13 @@ func TestEveryType(t *testing.T) {
 func TestEffectsAndAmbiguity(t *testing.T) {
 	t.Parallel()
 	job := jobtest.Build(t, `
-		source a = csv("a.csv") { k int, v string }
-		source b = csv("b.csv") { k int, v string }
+		source a = csv("a.csv") { k int, store string from "v" }
+		source b = csv("b.csv") { k int, store string from "v" }
 		store keys = kv("keys") { k int key }
 		store both = kv("both") { k int key, store string }
 		store unwritten = kv("unwritten") { k int key }
-		a | put_if_absent keys { k } | where a.k > 1 | limit 1 | select v | write csv("out/one.csv")
-		a | merge b | select k, store = v | write both
+		a | put_if_absent keys { k } | where a.k > 1 | limit 1 | select v = store | write csv("out/one.csv")
+		a | merge b | write both
 		keys | lookup unwritten on k | group { n = count(), hits = count(unwritten.k) } | write csv("out/count.csv")`)
 	a := []byte("k,v\n")
 	for k := range 50000 {
