@@ -142,6 +142,7 @@ func storeHolds(t *testing.T, location string, want content) {
 }
 
 func TestBackendsAgreeWithAMap(t *testing.T) {
+	t.Parallel()
 	onBoth(t, func(t *testing.T, location string) {
 		random, model := rand.New(rand.NewPCG(1, 2)), content{}
 		for round, count := range []int{0, 1, 12000, 900, 60, 3, 3, 0, 400, 2000} {
@@ -164,6 +165,7 @@ func TestBackendsAgreeWithAMap(t *testing.T) {
 }
 
 func TestChangesShowOnlyOncePublished(t *testing.T) {
+	t.Parallel()
 	onBoth(t, func(t *testing.T, location string) {
 		write(t, location, content{"a": "1"})
 		commit := stage(t, location, content{"a": "2", "b": "2"})
@@ -186,6 +188,7 @@ func TestChangesShowOnlyOncePublished(t *testing.T) {
 }
 
 func TestOneWriterAndAnyReaders(t *testing.T) {
+	t.Parallel()
 	onBoth(t, func(t *testing.T, location string) {
 		write(t, location, content{"a": "1"})
 		writer := open(t, location, true)
@@ -209,6 +212,7 @@ func TestOneWriterAndAnyReaders(t *testing.T) {
 }
 
 func TestAnotherSchemaIsRefused(t *testing.T) {
+	t.Parallel()
 	onBoth(t, func(t *testing.T, location string) {
 		write(t, location, content{})
 		for _, writes := range []bool{false, true} {
@@ -219,6 +223,7 @@ func TestAnotherSchemaIsRefused(t *testing.T) {
 }
 
 func TestDamagedFoldersAreRefused(t *testing.T) {
+	t.Parallel()
 	const manifest, table = "store.json", "store.000002.table"
 	entries, original := content{}, t.TempDir()
 	for i := range 3000 {
@@ -252,6 +257,7 @@ func TestDamagedFoldersAreRefused(t *testing.T) {
 }
 
 func TestManyRunsLeaveFewTables(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	for run := range 64 {
 		entries := content{}

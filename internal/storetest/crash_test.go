@@ -11,6 +11,7 @@ import (
 	"github.com/pipec-dev/pipec/internal/crashtest"
 	"github.com/pipec-dev/pipec/internal/jobtest"
 	"github.com/pipec-dev/pipec/internal/servertest"
+	"github.com/pipec-dev/pipec/rt/sink"
 	"github.com/pipec-dev/pipec/rt/state"
 )
 
@@ -71,7 +72,7 @@ func TestSurvivingCrashes(t *testing.T) {
 	t.Run("the journal holds no password", func(t *testing.T) {
 		site := crashtest.NewSite(t, job, jobtest.Files{"events.csv": "k,n\n1,1\n"})
 		site.Args = []string{"--location", "redis://:hunter2@" + servertest.Redis(t, "--requirepass", "hunter2")}
-		site.KillAt(t, 1, "firsts.csv")
+		site.KillAt(t, 1, "rename "+sink.Resolve(site.Path("out/firsts.csv")))
 		left := site.Read(t, ".")
 		if !strings.Contains(left, ".journal") || strings.Contains(left, "hunter2") {
 			t.Errorf("the killed run left %q", left)

@@ -24,6 +24,7 @@ func command(t *testing.T, address string, words ...string) rueidis.RedisResult 
 }
 
 func TestAWriterThatLostItsLeaseChangesNothing(t *testing.T) {
+	t.Parallel()
 	address := servertest.Redis(t)
 	location := "redis://" + address
 	stalled := open(t, location, true)
@@ -44,6 +45,7 @@ func TestAWriterThatLostItsLeaseChangesNothing(t *testing.T) {
 
 // A writer that is cut off while it publishes leaves its entries in two hashes.
 func TestReadersSeeAllOfACommitWhileItIsMoved(t *testing.T) {
+	t.Parallel()
 	address := servertest.Redis(t)
 	location, want, changes := "redis://"+address, content{}, content{}
 	for i := range 5000 {
@@ -80,6 +82,7 @@ func TestReadersSeeAllOfACommitWhileItIsMoved(t *testing.T) {
 }
 
 func TestEvictedEntriesAreNotMisses(t *testing.T) {
+	t.Parallel()
 	address := servertest.Redis(t)
 	write(t, "redis://"+address, content{"a": "1"})
 	command(t, address, "DEL", "pipec:{s}:entries")
@@ -88,6 +91,7 @@ func TestEvictedEntriesAreNotMisses(t *testing.T) {
 }
 
 func TestErrorsShowNoPassword(t *testing.T) {
+	t.Parallel()
 	address := servertest.Redis(t, "--requirepass", "right")
 	write(t, "redis://:right@"+address, content{"a": "1"})
 	silent := servertest.Proxy(t, address, func(int) servertest.Fate { return servertest.Swallowed })

@@ -63,6 +63,7 @@ func (j *pipeline) plan(plan *exec.Plan) error {
 	j.put = plan.AddPut(j.seenStore, exec.AccessSpec{Name: "first of each", Concurrency: 32}, j.afterPut, plan.Parallelism(8), j.sort2)
 	j.exchange = plan.AddExchange(exec.ExchangeSpec{Name: "rebalance (line 9)"}, j.afterExchange, plan.Parallelism(8), j.put)
 	plan.AddRows("read items", 9, j.readItems, j.exchange)
+	plan.Identify(exec.Identity{Text: "2c8d3c627249569d186e79b0f2f9d515", Params: []string{j.location.Exact()}, Unverifiable: true})
 	return nil
 }
 

@@ -51,6 +51,7 @@ func (j *pipeline) plan(plan *exec.Plan) error {
 	j.put = plan.AddPut(j.seenStore, exec.AccessSpec{Name: "first of each", Concurrency: 32}, j.afterPut, plan.Parallelism(8), j.sort2)
 	j.exchange = plan.AddExchange(exec.ExchangeSpec{Name: "rebalance (line 6)"}, j.afterExchange, plan.Parallelism(8), j.put)
 	plan.AddRows("read items", 9, j.readItems, j.exchange)
+	plan.Identify(exec.Identity{Text: "217bcd231bc6b74337bd6a7feb8fe6c6", Unverifiable: true})
 	return nil
 }
 
