@@ -75,6 +75,7 @@ func (f *flow) scope(e ir.Expr) scalar.Scope {
 	f.columns(ir.Refs(e))
 	return scalar.Scope{
 		File: f.gen.plan.File, Column: f.column, Param: f.gen.param, Fail: f.fail, Scratch: f.scratch, Global: f.gen.global,
+		Local: f.local, Now: f.gen.now,
 	}
 }
 

@@ -54,6 +54,7 @@ type generator struct {
 	params      map[*ir.Param]string
 	operators   map[ir.Node]operator
 	scratches   int
+	kept        kept
 
 	wiring      *flow // the body of the plan method
 	scans       map[*ir.Source]string

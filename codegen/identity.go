@@ -73,6 +73,8 @@ func (d *dependencies) addCall(call *ir.Call) {
 	switch call.Op {
 	case ir.GoCall:
 		d.addGo(call.Func.Name, call.Func.Pure)
+	case ir.Now:
+		d.unverifiable = "now()"
 	case ir.Env:
 		if name, ok := call.Args[0].(*ir.Const); ok {
 			d.env = append(d.env, name.Text)

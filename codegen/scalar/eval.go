@@ -24,6 +24,10 @@ type Scope struct {
 	Scratch func() jen.Code
 	// Global declares a value that is made once per job, and refers to it.
 	Global func(hint string, init jen.Code) jen.Code
+	// Local returns a pointer to a variable that one worker keeps across rows.
+	Local func(hint string, goType jen.Code) jen.Code
+	// Now returns the timestamp at which the run began.
+	Now func() jen.Code
 }
 
 // Eval adds to b the statements that evaluate e. hint names the result's

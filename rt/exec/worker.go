@@ -19,6 +19,7 @@ var errUnwanted = errors.New("the task is no longer wanted")
 type Worker struct {
 	stage    *stage
 	scratch  []*value.Scratch // by kernel
+	locals   []any            // by slot; see Local
 	ports    []port           // by inlet
 	task     int
 	position int64
