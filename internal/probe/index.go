@@ -12,7 +12,7 @@ import (
 // source reads its keys as the values that were written.
 func indexedOrder(dir string, options csv.Options, fields []ir.Field) []ir.SortKey {
 	x, err := index.Read(dir)
-	if err != nil || !x.Sorted() || x.CSV != options.Indexed() || options.Skip > 0 {
+	if err != nil || !x.Sorted() || x.CSV != options.Indexed() || options.Skip > 0 || options.Lines {
 		return nil
 	}
 	var order []ir.SortKey

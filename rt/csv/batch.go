@@ -90,6 +90,9 @@ func (b *Batch) String(f Field) (string, bool) {
 }
 
 func (b *Batch) unescape(f Field) string {
+	if b.file.wholeLines {
+		return f.raw()
+	}
 	text := f.unquoted().raw()
 	if strings.IndexByte(text, '"') < 0 {
 		return text

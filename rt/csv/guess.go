@@ -66,6 +66,9 @@ type survey struct {
 }
 
 func (s *fileScan) newSurvey() survey {
+	if s.options.Lines {
+		return survey{}
+	}
 	if s.split != nil {
 		return survey{} // the file's other splits would not hear of a guess
 	}

@@ -42,6 +42,9 @@ func (s *Source) findDialect(h *head, path string) (*dialect, error) {
 			return nil, err
 		}
 	}
+	if s.options.Lines {
+		return s.lineDialect(path), nil
+	}
 	find, limit := (*search).byHeader, headerBytes
 	if s.options.NoHeader {
 		find, limit = (*search).byPosition, s.settings.maxRecord+headerBytes
@@ -162,7 +165,7 @@ func (s *search) byHeader() (*dialect, int, error) {
 // readLine splits a line that may be the header. If a space follows each of its
 // separators, and is not part of a declared name, the whole file is spaced.
 func (s *search) readLine(start int, separator byte) (syntax, []string, record) {
-	under := syntax{separator, separator != ' '}
+	under := syntax{separator: separator, spaced: separator != ' '}
 	ends, r := under.split(s.text, start, nil, math.MaxInt)
 	if !r.finished() && !s.complete {
 		return under, nil, r

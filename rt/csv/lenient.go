@@ -94,6 +94,9 @@ func parseBool(text string) (bool, bool) {
 
 // check reports why text, without its quotes, is not a value of the column.
 func (v *values) check(column Column, text string) (err error) {
+	if strings.HasPrefix(column.Type, "[]") && !strings.HasPrefix(strings.TrimSpace(text), "[") {
+		return errors.New("a list is written as a JSON array")
+	}
 	switch column.kind() {
 	case "int":
 		_, err = v.parseInt(text)

@@ -27,6 +27,8 @@ type Options struct {
 	TimestampFormat string
 	Zone            string
 	MaxRecord       int64 // in bytes
+	// Lines makes each line one field, whatever it holds.
+	Lines bool
 }
 
 const (

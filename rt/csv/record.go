@@ -32,8 +32,9 @@ func (r record) finished() bool { return r.next > 0 }
 
 // syntax is how a file's fields are set apart.
 type syntax struct {
-	separator byte
-	spaced    bool // spaces before a field are not part of it, as in "a, b"
+	separator  byte
+	spaced     bool // spaces before a field are not part of it, as in "a, b"
+	wholeLines bool // see Options.Lines
 }
 
 // step is how many entries of ends lie between one field's and the next's.
@@ -49,6 +50,9 @@ func (s syntax) step() int {
 // before the field, unless that is always the end of the one before, and the
 // field's end. A malformed record has an end like any other.
 func (s syntax) split(text []byte, start int, ends []uint32, keep int) ([]uint32, record) {
+	if s.wholeLines {
+		return splitLine(text, start, ends, keep)
+	}
 	r, separator := record{start: start}, s.separator
 	for at := start; ; at++ {
 		for s.spaced && at < len(text) && text[at] == ' ' {
@@ -163,7 +167,7 @@ func (d *dialect) fault(text []byte, r record) string {
 	raw := text[r.start:r.end]
 	switch {
 	case len(raw) > d.maxRecord:
-		return tooLong(d.maxRecord)
+		return d.tooLong()
 	case !scan.ValidUTF8(raw):
 		return notUTF8(raw)
 	case r.misquoted > 0:
@@ -179,8 +183,11 @@ func countFields(n int) string {
 	return fmt.Sprintf("%d fields", n)
 }
 
-func tooLong(limit int) string {
-	return fmt.Sprintf("the record is longer than %d bytes; look for a quote that is never closed, or raise max_record", limit)
+func (d *dialect) tooLong() string {
+	if d.wholeLines {
+		return fmt.Sprintf("the line is longer than %d bytes; raise max_record", d.maxRecord)
+	}
+	return fmt.Sprintf("the record is longer than %d bytes; look for a quote that is never closed, or raise max_record", d.maxRecord)
 }
 
 func notUTF8(raw []byte) string {

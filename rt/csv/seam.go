@@ -49,7 +49,7 @@ func (c *carry) judge(p *piece, problem string) {
 	switch {
 	case problem != "":
 	case len(c.tail) > p.in.maxRecord+len(afterCR):
-		problem = tooLong(p.in.maxRecord)
+		problem = p.in.tooLong()
 	case p.last && len(c.tail) > 0:
 		problem = unclosed(bytes.TrimRight(c.tail, "\r\n"))
 	default:

@@ -33,7 +33,10 @@ const maxVectorText = PieceSize + PieceSize/tailShare + padding
 // unfinished, or malformed and not for a trap.
 func (t *table) build(text []byte, start int, d *dialect) {
 	*t = table{start: start, store: t.store}
-	if d.spaced || len(text)-start > maxVectorText || !t.buildRegular(text, d) {
+	if d.wholeLines && t.buildLines(text, d) {
+		return
+	}
+	if d.wholeLines || d.spaced || len(text)-start > maxVectorText || !t.buildRegular(text, d) {
 		t.buildByRecord(text, d)
 	}
 }
