@@ -78,6 +78,7 @@ func (j *bestSellersJob) plan(plan *rtexec.Plan) error {
 		Rows:   j.args.Sales,
 		Detach: j.detachSales,
 	}, j.readSales, plan.Witness(), j.group)
+	plan.Identify(rtexec.Identity{Text: "370823c9412837dd6ab540b38499dda2", Params: []string{j.atLeast.Exact()}, CallsGo: true, Fed: true, Unverifiable: true})
 	plan.CallsGo("best_sellers.pipe")
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"go/token"
 	"go/types"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -38,12 +39,9 @@ func LoadOwn(dir string, hidden, imports []string) (*Own, error) {
 	// Config.Overlay cannot remove a file, and has every dependency read from source.
 	config := &packages.Config{Mode: mode, Dir: dir, BuildFlags: []string{"-overlay=" + overlay}}
 	loaded, err := packages.Load(config, slices.Concat(imports, []string{"."})...)
-	if err != nil {
-		return nil, fmt.Errorf("cannot load the Go package in %s: %s", dir, strings.TrimSpace(err.Error()))
-	}
 	i := slices.IndexFunc(loaded, func(p *packages.Package) bool { return p.ID == "." || sameFolder(p.Dir, dir) })
 	if i < 0 {
-		return nil, fmt.Errorf("%s is not in a Go module; create one with go mod init", dir)
+		return nil, fmt.Errorf("cannot load the Go package in %s: %s", dir, whyNotLoaded(config, err))
 	}
 	o := &Own{loaded: loaded[i], Package: loaded[i].Types}
 	if err := syntaxErrors(o.loaded); err != nil {
@@ -62,6 +60,16 @@ func LoadOwn(dir string, hidden, imports []string) (*Own, error) {
 		o.ImportError = errors.Join(o.ImportError, o.admit(p, fault))
 	}
 	return o, nil
+}
+
+// whyNotLoaded asks the go command again, since packages.Load drops what it says.
+func whyNotLoaded(config *packages.Config, err error) string {
+	cmd := exec.Command("go", slices.Concat([]string{"list"}, config.BuildFlags)...)
+	cmd.Dir = config.Dir
+	if output, _ := cmd.CombinedOutput(); len(output) > 0 {
+		return strings.TrimSpace(string(output))
+	}
+	return fmt.Sprint(err)
 }
 
 func sameFolder(a, b string) bool {

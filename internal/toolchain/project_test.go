@@ -1,6 +1,7 @@
 package toolchain
 
 import (
+	"debug/pe"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -146,6 +147,24 @@ func TestBuildTagsAreTheUsers(t *testing.T) {
 	path, err := calling(t, open(t, smallRuntime(plainModule)), dir, "example.com/shop/tagged")
 	must(t, err)
 	wantOutput(t, path, "sale")
+}
+
+func TestBuildInAProjectFollowsGOOS(t *testing.T) {
+	if testing.Short() {
+		t.Skip("compiles Go's runtime for another system")
+	}
+	dir := tree(t, shop+"-- only/only_windows.go --\npackage only\n")
+	t.Setenv("GOOS", "windows")
+	t.Setenv("GOARCH", "amd64")
+	p := program("package main\nimport _ \"example.com/shop/only\"\nfunc main() {}\n")
+	var err error
+	p.Project, err = FindProject(dir, true)
+	must(t, err)
+	path := filepath.Join(t.TempDir(), "job.exe")
+	must(t, open(t, smallRuntime(plainModule)).Build(p, path))
+	file, err := pe.Open(path)
+	must(t, err)
+	must(t, file.Close())
 }
 
 func TestCgo(t *testing.T) {
