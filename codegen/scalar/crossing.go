@@ -195,7 +195,7 @@ func (c Crossing) fromBase(b *Block, code jen.Code, t ir.GoType, hint string) Ex
 		return identifier("float64").call(e)
 	case "string":
 		e = b.bind(hint, e)
-		c.failIf(b, Not(callIn("unicode/utf8", "ValidString", e)), join(callValue("Quote", e), quoted(" is not valid UTF-8")))
+		c.failIf(b, Not(callIn(bridgePath, "ValidText", e)), join(callValue("Quote", e), quoted(" is not valid UTF-8")))
 		return e.Lasting()
 	case baseBytes:
 		return callIn(bridgePath, "View", e)

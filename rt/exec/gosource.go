@@ -30,6 +30,9 @@ type GoSource[T any] struct {
 	// Detach, if set, makes a row independent of the iterator, which may reuse
 	// what the row points at. It returns the size of the row's text.
 	Detach func(*bridge.Keeper, *T) int
+	// Fused, if set, does the work of the kernel and of the joins that it feeds,
+	// which feed only go sinks. It needs their tables.
+	Fused GoKernel[T]
 }
 
 // GoKernel takes rows through the stages that follow a go() source. It starts
@@ -60,10 +63,14 @@ func AddGoSource[T any](p *Plan, from GoSource[T], kernel GoKernel[T], outputs .
 	scan := &Scan{extent: source.Extent{Bytes: source.UnknownSize}}
 	scan.read = func(s *stage) error {
 		r := &goReader[T]{GoSource: from, stage: s, kernel: kernel}
+		fused := from.Fused != nil && !slices.ContainsFunc(s.reached, needsBatches)
+		if fused {
+			r.kernel = from.Fused
+		}
 		switch {
 		case s.workersFor(math.MaxInt) > 1:
 			return r.share()
-		case slices.ContainsFunc(s.reached, mayUnwind), s.run.config.Progress != nil:
+		case !fused && slices.ContainsFunc(s.reached, mayUnwind), s.run.config.Progress != nil:
 			return s.work(1, r.gather)
 		default:
 			return s.work(1, r.fuse)

@@ -7,7 +7,6 @@ import (
 	"iter"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	rowpkg "github.com/pipec-dev/pipec/internal/embedtest/testdata/row"
 	inpkg "github.com/pipec-dev/pipec/internal/embedtest/testdata/value"
@@ -79,6 +78,7 @@ func (j *callsJob) plan(plan *rtexec.Plan) error {
 		Rows:   j.args.Items,
 		Detach: j.detachItems,
 	}, j.readItems, j.out)
+	plan.Identify(rtexec.Identity{Text: "f78f13807e286c6da8b01fec9b20d5ca", Params: []string{j.strict.Exact()}, CallsGo: true, Fed: true, Unverifiable: true})
 	plan.CallsGo("calls.pipe")
 	return nil
 }
@@ -102,7 +102,7 @@ func (j *callsJob) readItems(w2 *rtexec.Worker, rows2 iter.Seq2[Item, error]) er
 		// 11: | where hook(id, name + "!")
 		id := in.ID
 		name := in.Name
-		if !utf8.ValidString(name) {
+		if !rtbridge.ValidText(name) {
 			return &rt.RowError{Pos: "calls.pipe:8:8", Reason: "column \"name\": " + rtvalue.Quote(name) + " is not valid UTF-8"}
 		}
 		joined := scratch.Concat(name, "!")
@@ -212,7 +212,7 @@ func (j *callsJob) readItems(w2 *rtexec.Worker, rows2 iter.Seq2[Item, error]) er
 			w2.Calling(16, 17)
 			result10 := strings.TrimSuffix(name, "x")
 			w2.Returned()
-			if !utf8.ValidString(result10) {
+			if !rtbridge.ValidText(result10) {
 				break
 			}
 			cut = result10

@@ -5,7 +5,6 @@ package shop
 import (
 	"context"
 	"iter"
-	"unicode/utf8"
 
 	"github.com/pipec-dev/pipec/rt"
 	rtbridge "github.com/pipec-dev/pipec/rt/bridge"
@@ -77,6 +76,7 @@ func (j *forkJob) plan(plan *rtexec.Plan) error {
 		Rows:   j.args.Items,
 		Detach: j.detachItems,
 	}, j.readItems, j.all, j.even)
+	plan.Identify(rtexec.Identity{Text: "24a50815f5b0d42bc0ca30b499e43885", Fed: true, Unverifiable: true})
 	plan.CallsGo("fork.pipe")
 	return nil
 }
@@ -100,7 +100,7 @@ func (j *forkJob) readItems(w *rtexec.Worker, rows iter.Seq2[Item, error]) error
 			// 3: items | write go("all") as Item
 			id := in.ID
 			name := in.Name
-			if !utf8.ValidString(name) {
+			if !rtbridge.ValidText(name) {
 				return &rt.RowError{Pos: "fork.pipe:1:8", Reason: "column \"name\": " + rtvalue.Quote(name) + " is not valid UTF-8"}
 			}
 			var record Item

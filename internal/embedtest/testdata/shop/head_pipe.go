@@ -71,6 +71,7 @@ func (j *headJob) plan(plan *rtexec.Plan) error {
 		Place: rtexec.At(1, 8),
 		Rows:  j.args.Items,
 	}, j.readItems, j.sort)
+	plan.Identify(rtexec.Identity{Text: "8b667fba305fccba3a53a73736e2cda4", CallsGo: true, Fed: true, Unverifiable: true})
 	plan.CallsGo("head.pipe")
 	return nil
 }

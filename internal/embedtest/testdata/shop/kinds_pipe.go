@@ -7,7 +7,6 @@ import (
 	"database/sql"
 	"iter"
 	"time"
-	"unicode/utf8"
 
 	rowpkg "github.com/pipec-dev/pipec/internal/embedtest/testdata/row"
 	"github.com/pipec-dev/pipec/rt"
@@ -67,6 +66,7 @@ func (j *kindsJob) plan(plan *rtexec.Plan) error {
 		Rows:   j.args.All,
 		Detach: j.detachAll,
 	}, j.readAll, j.out)
+	plan.Identify(rtexec.Identity{Text: "35a47eab6ef32ad13da5c260b94c8010", Params: []string{j.shift.Exact()}, Fed: true, Unverifiable: true})
 	plan.CallsGo("kinds.pipe")
 	return nil
 }
@@ -127,14 +127,14 @@ func (j *kindsJob) readAll(w *rtexec.Worker, rows iter.Seq2[All, error]) error {
 		}
 		ratio := float64(in.Ratio)
 		text := in.Text
-		if !utf8.ValidString(text) {
+		if !rtbridge.ValidText(text) {
 			return &rt.RowError{Pos: "kinds.pipe:3:8", Reason: "column \"text\": " + rtvalue.Quote(text) + " is not valid UTF-8"}
 		}
 		var note string
 		noteNull := in.Note == nil
 		if !noteNull {
 			note2 := *in.Note
-			if !utf8.ValidString(note2) {
+			if !rtbridge.ValidText(note2) {
 				return &rt.RowError{Pos: "kinds.pipe:3:8", Reason: "column \"note\": " + rtvalue.Quote(note2) + " is not valid UTF-8"}
 			}
 			note = note2
@@ -143,7 +143,7 @@ func (j *kindsJob) readAll(w *rtexec.Worker, rows iter.Seq2[All, error]) error {
 		labelNull := !in.Label.Valid
 		if !labelNull {
 			label2 := in.Label.String
-			if !utf8.ValidString(label2) {
+			if !rtbridge.ValidText(label2) {
 				return &rt.RowError{Pos: "kinds.pipe:3:8", Reason: "column \"label\": " + rtvalue.Quote(label2) + " is not valid UTF-8"}
 			}
 			label = label2

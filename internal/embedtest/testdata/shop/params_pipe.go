@@ -5,7 +5,6 @@ package shop
 import (
 	"context"
 	"time"
-	"unicode/utf8"
 
 	"github.com/pipec-dev/pipec/rt"
 	rtbridge "github.com/pipec-dev/pipec/rt/bridge"
@@ -119,20 +118,20 @@ func (j *paramsJob) plan(plan *rtexec.Plan) error {
 	}
 	j.floor.Value, j.floor.Set = floor.Narrow(), true
 	owner := j.args.Owner
-	if !utf8.ValidString(owner) {
+	if !rtbridge.ValidText(owner) {
 		return &rt.ArgumentError{Name: "ParamsArgs.Owner", Reason: rtvalue.Quote(owner) + " is not valid UTF-8"}
 	}
 	j.owner.Value, j.owner.Set = owner, true
 	if j.args.Note != nil {
 		note := *j.args.Note
-		if !utf8.ValidString(note) {
+		if !rtbridge.ValidText(note) {
 			return &rt.ArgumentError{Name: "ParamsArgs.Note", Reason: rtvalue.Quote(note) + " is not valid UTF-8"}
 		}
 		j.note.Value, j.note.Set = note, true
 	}
 	if j.args.Label != nil {
 		label := *j.args.Label
-		if !utf8.ValidString(label) {
+		if !rtbridge.ValidText(label) {
 			return &rt.ArgumentError{Name: "ParamsArgs.Label", Reason: rtvalue.Quote(label) + " is not valid UTF-8"}
 		}
 		j.label.Value, j.label.Set = label, true
@@ -152,6 +151,7 @@ func (j *paramsJob) plan(plan *rtexec.Plan) error {
 		Text:    j.measureOut,
 	})
 	plan.AddRows("read one", 1, j.readOne, j.out)
+	plan.Identify(rtexec.Identity{Text: "e396c9c0d59943e25e2fc34fbb9c4be9", Params: []string{j.since.Exact(), j.until.Exact(), j.at.Exact(), j.top.Exact(), j.floor.Exact(), j.owner.Exact(), j.note.Exact(), j.label.Exact()}})
 	plan.CallsGo("params.pipe")
 	return nil
 }

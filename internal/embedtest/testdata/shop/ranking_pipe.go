@@ -5,7 +5,6 @@ package shop
 import (
 	"context"
 	"iter"
-	"unicode/utf8"
 
 	"github.com/pipec-dev/pipec/rt"
 	rtbridge "github.com/pipec-dev/pipec/rt/bridge"
@@ -75,6 +74,7 @@ func (j *rankingJob) plan(plan *rtexec.Plan) error {
 		Rows:   j.args.Items,
 		Detach: j.detachItems,
 	}, j.readItems, j.join.Left)
+	plan.Identify(rtexec.Identity{Text: "f0b7dafaa0dec15e532154117bb7e219", CallsGo: true, Fed: true, Unverifiable: true})
 	plan.CallsGo("ranking.pipe")
 	return nil
 }
@@ -101,7 +101,7 @@ func (j *rankingJob) readItems(w *rtexec.Worker, rows iter.Seq2[Item, error]) er
 			continue
 		}
 		name := in.Name
-		if !utf8.ValidString(name) {
+		if !rtbridge.ValidText(name) {
 			return &rt.RowError{Pos: "ranking.pipe:1:8", Reason: "column \"name\": " + rtvalue.Quote(name) + " is not valid UTF-8"}
 		}
 		stored := joinLeft.Add(hash, 32+len(name))

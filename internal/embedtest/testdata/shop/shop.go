@@ -13,7 +13,7 @@ import (
 	"github.com/pipec-dev/pipec/rt"
 )
 
-//go:generate go run github.com/pipec-dev/pipec/cmd/pipec gen calls.pipe fork.pipe head.pipe kinds.pipe params.pipe ranking.pipe
+//go:generate go run github.com/pipec-dev/pipec/cmd/pipec gen calls.pipe fork.pipe head.pipe kinds.pipe pairs.pipe params.pipe ranking.pipe
 
 // Item is a small row.
 type Item struct {
