@@ -29,7 +29,7 @@ func rightRow(i int64) shop.PairsRights {
 func TestJoinsAgreeWithNestedLoops(t *testing.T) {
 	const lefts = 3000
 	byRow := func(a, b shop.PairsOut) int { return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.Text, b.Text)) }
-	for _, rights := range []int64{0, 100, 200_000} {
+	for _, rights := range []int64{0, 100, 500_000} {
 		var want []shop.PairsOut
 		for left := range counting(lefts, leftRow) {
 			for right := range counting(min(rights, 180), rightRow) {
@@ -53,7 +53,7 @@ func TestJoinsAgreeWithNestedLoops(t *testing.T) {
 }
 
 func TestAFailureAfterAJoinDoesNotUnwindTheIterator(t *testing.T) {
-	for _, rights := range []int64{100, 200_000} {
+	for _, rights := range []int64{100, 500_000} {
 		atEachWidth(t, func(t *testing.T, workers rt.Option) {
 			calls, ended := 0, false
 			_, err := shop.Pairs(t.Context(), shop.PairsArgs{

@@ -4,7 +4,7 @@ import "github.com/pipec-dev/pipec/rt/hashtable"
 
 // maxFusedTable is the largest table that is probed a row at a time. A larger
 // one misses the cache, which only a batch of probes can hide.
-const maxFusedTable = 4 * mebibyte
+const maxFusedTable = 16 * mebibyte
 
 // Table returns the table of a join that a GoSource.Fused kernel probes.
 func (j *Join) Table() *hashtable.Join { return j.table }
