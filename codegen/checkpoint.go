@@ -6,8 +6,6 @@ import (
 	"github.com/pipec-dev/pipec/ir"
 )
 
-type checkpoints struct{}
-
 type checkpoint struct {
 	node   *ir.Checkpoint
 	field  string

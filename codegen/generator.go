@@ -56,12 +56,11 @@ type generator struct {
 	scratches   int
 	kept        kept
 
-	wiring      *flow // the body of the plan method
-	scans       map[*ir.Source]string
-	api         api
-	traps       traps
-	stores      stores
-	checkpoints checkpoints
+	wiring *flow // the body of the plan method
+	scans  map[*ir.Source]string
+	api    api
+	traps  traps
+	stores stores
 }
 
 func newGenerator(plan *ir.Plan, file *jen.File, typeName string) *generator {

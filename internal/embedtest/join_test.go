@@ -31,8 +31,9 @@ func TestJoinsAgreeWithNestedLoops(t *testing.T) {
 	byRow := func(a, b shop.PairsOut) int { return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.Text, b.Text)) }
 	for _, rights := range []int64{0, 100, 500_000} {
 		var want []shop.PairsOut
-		for left := range counting(lefts, leftRow) {
-			for right := range counting(min(rights, 180), rightRow) {
+		for i := range int64(lefts) {
+			for j := range min(rights, 180) {
+				left, right := leftRow(i), rightRow(j)
 				for _, word := range [][]string{{"zero"}, {"one", "uno"}, nil}[left.Kind] {
 					if left.Key != nil && right.Key != nil && *left.Key == *right.Key && word != right.Label {
 						want = append(want, shop.PairsOut{ID: left.ID, Text: right.Label + " " + word})

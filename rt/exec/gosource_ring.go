@@ -98,12 +98,12 @@ func (q *ring[T]) take(s *stage, timer *time.Timer, task *goTask[T]) bool {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	*task = goTask[T]{number: q.tasks, rows: task.rows[:0]}
-	end, open := q.taken, true
+	end := q.taken
 	for end <= q.taken && !q.ended {
 		timer.Reset(patience)
 		select {
-		case end, open = <-q.ends:
-			if !open {
+		case next, open := <-q.ends:
+			if end = next; !open {
 				end, task.failure, q.ended = q.written.Load(), q.failure, true
 			}
 		case <-timer.C:
