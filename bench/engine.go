@@ -14,11 +14,11 @@ type engineKind struct {
 	setUp        func(context.Context, *harness) (engine, error)
 }
 
-const pipecName = "pipec"
+const pipecName, duckDBName = "pipec", "DuckDB"
 
 var allEngines = []engineKind{
 	{pipecName, true, func(ctx context.Context, h *harness) (engine, error) { return newPipec(ctx, h) }},
-	{"DuckDB", true, func(ctx context.Context, h *harness) (engine, error) { return newDuckDB(ctx, h) }},
+	{duckDBName, true, func(ctx context.Context, h *harness) (engine, error) { return newDuckDB(ctx, h) }},
 	{"Polars", false, func(ctx context.Context, h *harness) (engine, error) { return newPolars(ctx, h) }},
 }
 

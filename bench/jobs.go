@@ -10,6 +10,8 @@ type job struct {
 	name string
 	// memory is the limit that the job runs under, if any.
 	memory string
+	// answer is a file that holds the right result, if one is known.
+	answer string
 	query
 }
 

@@ -23,12 +23,17 @@ var commands = map[string]report{
 	"data":    makeData,
 }
 
+// jobsOf holds the jobs of each report that does not run allJobs.
+var jobsOf = map[string][]job{}
+
 const usage = `usage: go run . [REPORT] [flags]
 
   peers     pipec against DuckDB and Polars (the default)
   orders    join_wide with its inputs in every order, built beside right, no and misleading data
   growth    the jobs with a memory limit, on ten times the data
   startup   the time that pipec run adds to a job, and a binary's size
+  tpch      the 22 queries derived from TPC-H, against DuckDB and the reference answers
+  dbbench   the group-by and join questions of db-benchmark, against DuckDB
   data      only make the inputs
 
 `
@@ -52,7 +57,7 @@ func parseOptions(args []string) options {
 		flags.PrintDefaults()
 	}
 	flags.Func("jobs", "comma-separated `names` of the jobs to run (default all)", func(list string) (err error) {
-		opts.jobs, err = choose(list, allJobs, func(j job) string { return j.name })
+		opts.jobs, err = choose(list, opts.jobs, func(j job) string { return j.name })
 		return err
 	})
 	flags.Func("engines", "comma-separated `names` from pipec, duckdb and polars (default all)", func(list string) (err error) {
@@ -65,6 +70,9 @@ func parseOptions(args []string) options {
 	flags.DurationVar(&opts.timeout, "timeout", 10*time.Minute, "longest that one run may take")
 
 	if len(args) > 0 && commands[args[0]] != nil {
+		if jobs, own := jobsOf[args[0]]; own {
+			opts.jobs = jobs
+		}
 		opts.report, args = commands[args[0]], args[1:]
 	}
 	err := flags.Parse(args)

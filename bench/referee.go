@@ -19,12 +19,22 @@ type referee struct {
 	reference *compare.Reference
 }
 
+// checks reports whether the results of so many entrants are compared with anything.
+func (h *harness) checks(j job, entrants int) bool {
+	return h.check && (entrants > 1 || j.answer != "")
+}
+
 // checkedRace is a race that fails, leaving the offending output in place, unless all results agree.
 func (h *harness) checkedRace(ctx context.Context, j job, entrants []entrant) ([]measure.Cost, error) {
-	if !h.check || len(entrants) < 2 {
+	if !h.checks(j, len(entrants)) {
 		return h.race(ctx, h.home, j, entrants, nil)
 	}
 	r := referee{shape: j.result}
+	if j.answer != "" {
+		if err := r.inspect(ctx, "the reference answer", j.answer); err != nil {
+			return nil, err
+		}
+	}
 	costs, err := h.race(ctx, h.home, j, entrants, r.inspect)
 	if r.reference != nil {
 		err = errors.Join(err, r.reference.Close())

@@ -11,40 +11,24 @@ import (
 )
 
 // makeData makes the inputs of the chosen jobs.
-func makeData(ctx context.Context, h *harness) error {
+func makeData(ctx context.Context, h *harness) error { return makeInputs(ctx, h, h.jobs) }
+
+func makeInputs(ctx context.Context, h *harness, jobs []job) error {
 	var inputs []dataset.Table
-	for _, j := range h.jobs {
+	for _, j := range jobs {
 		inputs = append(inputs, j.inputs...)
 	}
 	return dataset.Make(ctx, h.home, h.scale, inputs)
 }
 
-// reportPeers races the engines on each job. A job that fails does not keep the others from running.
+// reportPeers races the engines on each job.
 func reportPeers(ctx context.Context, h *harness) error {
-	if err := makeData(ctx, h); err != nil {
-		return err
-	}
 	header := []string{"job"}
-	engines := map[string]engine{}
 	for _, kind := range h.engines {
-		e, err := kind.setUp(ctx, h)
-		if err != nil {
-			return err
-		}
-		engines[kind.name] = e
 		header = append(header, kind.name)
 	}
 	results := table{append(header, "faster peer / pipec")}
-	var failures []error
-	for _, j := range h.jobs {
-		costs, err := raceEngines(ctx, h, engines, j)
-		if ctx.Err() != nil {
-			return context.Cause(ctx)
-		}
-		if err != nil {
-			failures = append(failures, err)
-			continue
-		}
+	err := raceAll(ctx, h, h.jobs, func(j job, costs map[string]measure.Cost) {
 		row := []string{j.name}
 		for _, kind := range h.engines {
 			cell := ""
@@ -54,12 +38,43 @@ func reportPeers(ctx context.Context, h *harness) error {
 			row = append(row, cell)
 		}
 		results = append(results, append(row, speedupCell(costs)))
+	})
+	if len(results) == 1 {
+		return err
 	}
 	caption := h.costLegend()
 	if !h.check || len(h.engines) < 2 {
 		caption += " Results were not checked."
 	}
 	results.print(caption)
+	return err
+}
+
+// raceAll makes the jobs' inputs and hands on each job's costs, by engine. A job that fails does not keep the others from running.
+func raceAll(ctx context.Context, h *harness, jobs []job, record func(job, map[string]measure.Cost)) error {
+	if err := makeInputs(ctx, h, jobs); err != nil {
+		return err
+	}
+	engines := map[string]engine{}
+	for _, kind := range h.engines {
+		e, err := kind.setUp(ctx, h)
+		if err != nil {
+			return err
+		}
+		engines[kind.name] = e
+	}
+	var failures []error
+	for _, j := range jobs {
+		costs, err := raceEngines(ctx, h, engines, j)
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		if err != nil {
+			failures = append(failures, err)
+			continue
+		}
+		record(j, costs)
+	}
 	return errors.Join(failures...)
 }
 

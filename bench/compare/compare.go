@@ -76,7 +76,7 @@ func (r *Reference) load(ctx context.Context, table, file string) (int64, error)
 	var types, exact, inexact []string
 	for _, column := range r.shape.Columns {
 		types = append(types, duck.String(column.Name)+": "+duck.String(column.Kind.sqlType()))
-		if column.Kind == FloatAggregate {
+		if column.Kind.inexact() {
 			inexact = append(inexact, duck.Name(column.Name))
 		} else {
 			exact = append(exact, duck.Name(column.Name))

@@ -16,6 +16,8 @@ const (
 	Float
 	// FloatAggregate is within a relative 1e-9, since engines add in different orders.
 	FloatAggregate
+	// Fraction is a float aggregate between -1 and 1, within 1e-12. Its terms cancel, so near 0 a relative error says nothing.
+	Fraction
 )
 
 // Column is one field of a result.
@@ -36,6 +38,8 @@ type Shape struct {
 	Order   []SortKey
 }
 
+func (k Kind) inexact() bool { return k == FloatAggregate || k == Fraction }
+
 func (k Kind) sqlType() string {
 	switch k {
 	case Date:
@@ -43,7 +47,7 @@ func (k Kind) sqlType() string {
 	case Exact:
 		// Far more digits than any result has: DuckDB rounds what does not fit, which would hide an error.
 		return "DECIMAL(38,18)"
-	case Float, FloatAggregate:
+	case Float, FloatAggregate, Fraction:
 		return "DOUBLE"
 	default:
 		return "VARCHAR"
@@ -54,9 +58,13 @@ func (k Kind) sqlType() string {
 func (c Column) same() string {
 	want, got := "want."+duck.Name(c.Name), "got."+duck.Name(c.Name)
 	equal := want + " IS NOT DISTINCT FROM " + got
-	if c.Kind != FloatAggregate {
+	if !c.Kind.inexact() {
 		return equal
 	}
-	near := "isfinite(" + want + ") AND abs(" + want + " - " + got + ") <= 1e-9 * abs(" + want + ")"
+	tolerance := "1e-9 * abs(" + want + ")"
+	if c.Kind == Fraction {
+		tolerance = "1e-12"
+	}
+	near := "isfinite(" + want + ") AND abs(" + want + " - " + got + ") <= " + tolerance
 	return "(" + equal + " OR coalesce(" + near + ", false))"
 }

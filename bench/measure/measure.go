@@ -14,6 +14,7 @@ import (
 // Cost is what one process took from its start to its exit.
 type Cost struct {
 	Elapsed   time.Duration
+	CPU       time.Duration // user and system
 	PeakBytes int64
 }
 
@@ -30,17 +31,21 @@ func Run(ctx context.Context, command []string) (Cost, error) {
 	if runtime.GOOS != "darwin" { // which alone counts in bytes
 		peak *= 1024
 	}
-	return Cost{Elapsed: elapsed, PeakBytes: peak}, nil
+	return Cost{Elapsed: elapsed, CPU: cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(), PeakBytes: peak}, nil
 }
 
-// Summarise gives the median time of one or more runs, and their highest peak, since a limit must hold on every run.
+// Summarise gives the median times of one or more runs, and their highest peak, since a limit must hold on every run.
 func Summarise(runs []Cost) Cost {
-	var times []time.Duration
+	var times, cpu []time.Duration
 	var peak int64
 	for _, run := range runs {
-		times = append(times, run.Elapsed)
+		times, cpu = append(times, run.Elapsed), append(cpu, run.CPU)
 		peak = max(peak, run.PeakBytes)
 	}
+	return Cost{Elapsed: median(times), CPU: median(cpu), PeakBytes: peak}
+}
+
+func median(times []time.Duration) time.Duration {
 	slices.Sort(times)
-	return Cost{Elapsed: (times[(len(times)-1)/2] + times[len(times)/2]) / 2, PeakBytes: peak}
+	return (times[(len(times)-1)/2] + times[len(times)/2]) / 2
 }
