@@ -124,7 +124,7 @@ func (b Binary) RunWith(t testing.TB, s Setting, args ...string) Result {
 	var stdout, stderr strings.Builder
 	cmd := exec.CommandContext(ctx, string(b), args...)
 	cmd.Args[0], cmd.Dir = Name, s.Dir
-	cmd.Env = append(cmd.Environ(), "GORACE=halt_on_error=1 atexit_sleep_ms=0")
+	cmd.Env = append(cmd.Environ(), "GORACE=halt_on_error=1 atexit_sleep_ms=0", "PIPEC_STATE="+filepath.Join(filepath.Dir(string(b)), "state"))
 	cmd.Env = append(cmd.Env, s.Env...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(s.Stdin), &stdout, &stderr
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGQUIT) }

@@ -2,6 +2,7 @@ package exec
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -15,6 +16,12 @@ import (
 // into about the given number of tasks, has execute run them through RunTask,
 // routes their pages, which it holds in memory, and publishes the sinks.
 func (p *Plan) Distribute(ctx context.Context, config Config, parts int, execute func(Task) ([]Page, error)) error {
+	for _, n := range p.nodes {
+		switch n.op.(type) {
+		case *Lookup, *Put, *StoreChanges:
+			return errors.New("a job with a store cannot be cut into tasks")
+		}
+	}
 	r, err := newRun(ctx, p, config)
 	if err != nil {
 		return err

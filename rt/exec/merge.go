@@ -19,11 +19,7 @@ func (p *Plan) AddMerge(name string, kernel Kernel, outputs ...Input) *Merge {
 	m.passes = true
 	p.addInlet(&m.inlet, p.addNode(name, m, outputs), func(w *Worker) port {
 		room := make([]row.Row, 0, row.BatchRows)
-		return newBatchPort(w, func(page row.Page) {
-			for page.Size() > 0 {
-				w.check(kernel(w, page.Take(room)))
-			}
-		})
+		return newBatchPort(w, func(page row.Page) { w.passPage(page, room, kernel) })
 	})
 	return m
 }

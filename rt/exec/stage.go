@@ -93,6 +93,7 @@ func (s *stage) work(workers int, loop func(*Worker)) error {
 	}
 	defer context.AfterFunc(s.run.ctx, func() { s.stopAfter(-1) })()
 	s.runWorkers(loop)
+	s.run.origin += uint32(s.tasks.Load()) // so that no two rows of a run have one position
 	s.run.stages = append(s.run.stages, rt.StageStats{
 		Name: s.name, Duration: time.Since(start), Tasks: int(s.tasks.Load()), SpilledBytes: s.run.space.Store.Written() - spilled,
 	})

@@ -152,6 +152,9 @@ func (r Row) String(i int) string {
 	if checked {
 		r.check(int(field>>32), int(uint32(field)))
 	}
+	if uint32(field) == 0 {
+		return "" // its place may be just past the block, where Go allows no pointer
+	}
 	return unsafe.String((*byte)(r.pointer(int(field>>32))), uint32(field))
 }
 
@@ -162,7 +165,7 @@ func (r Row) SetString(i, offset int, s string) int {
 		r.check(offset, len(s))
 	}
 	r.SetWord(i, uint64(offset)<<32|uint64(len(s)))
-	return offset + copy(unsafe.Slice((*byte)(r.pointer(offset)), len(s)), s)
+	return offset + copy(unsafe.Slice((*byte)(r.pointer(0)), offset+len(s))[offset:], s)
 }
 
 // PointAt makes field i the string in field of, less its first skip bytes.

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pipec-dev/pipec/rt/mem"
 	"github.com/pipec-dev/pipec/rt/value"
 )
 
@@ -87,5 +88,17 @@ func TestRegularKeysSpreadOverPartitions(t *testing.T) {
 				t.Fatalf("multiples of 2^%d put %d of %d keys in one partition", shift, count, keys)
 			}
 		}
+	}
+}
+
+// The race detector's pointer checks fail if this points past the block.
+func TestEmptyStringAtTheEndOfABlock(t *testing.T) {
+	pool := mem.NewPool(0)
+	defer pool.Close()
+	block := pool.Get(1)
+	r := At(block)
+	r.Init(0, len(block))
+	if end := r.SetString(1, len(block), ""); end != len(block) || r.String(1) != "" {
+		t.Errorf("the string is %q and ends at %d", r.String(1), end)
 	}
 }
