@@ -46,7 +46,7 @@ func (g *generator) bindParam(param *ir.Param) (always bool) {
 	a.addArgument(name, goType, doc...)
 
 	take := g.wiring.block.Nested()
-	v := scalar.Crossing{Fail: func(reason jen.Code) []jen.Code { return a.refuse(name, reason) }}.FromGo(take, value, t, param.Name)
+	v := scalar.Crossing{Scratch: g.wiring.scratch, Fail: func(reason jen.Code) []jen.Code { return a.refuse(name, reason) }}.FromGo(take, value, t, param.Name)
 	taken := v.Expr.Code()
 	if param.Type.Kind == ir.Bytes {
 		taken = jen.String().Call(value)

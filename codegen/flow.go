@@ -146,6 +146,10 @@ func (f *flow) enter(use ir.Use) {
 	case *ir.Assert:
 		f.cite(n.Pos)
 		f.guard(n, "", func() { f.assert(n) })
+	case *ir.Explode:
+		f.cite(n.Pos)
+		f.explode(n)
+		return
 	default:
 		f.cite(n.Info().Pos)
 		f.gen.operators[n].feed(f, use.Input)

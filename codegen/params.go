@@ -55,6 +55,8 @@ func flagParser(t ir.Type) jen.Code {
 	switch name := "Parse" + textMethod(t); {
 	case t.Kind == ir.Decimal:
 		return jen.Qual(jobPath, name).Call(jen.Lit(t.Precision), jen.Lit(t.Scale))
+	case t.Kind == ir.List:
+		return scalar.ListOf(t).Code().Dot("ParseFlag")
 	case t.Text():
 		return jen.Qual(jobPath, name)
 	default:

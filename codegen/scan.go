@@ -18,6 +18,9 @@ func (g *generator) addScan(n *ir.Scan) {
 	case *ir.CSV:
 		path := g.wiring.eval(connector.Path, "path").Expr.Code()
 		source := jen.Qual(csvPath, "NewSource").Call(path, g.csvOptions(connector.Options), csvColumns(n.Source))
+		if connector.Options.Lines {
+			source = g.linesSource(path, connector)
+		}
 		kernel := g.csvKernel(n, connector)
 		if n.Trap != nil {
 			source.Dot("Trapping").Call()
@@ -141,6 +144,9 @@ func parseField(f *flow, field ir.Field, options csv.Options, index jen.Code) sc
 		args := []jen.Code{text}
 		if column.Type.Kind == ir.Decimal {
 			args = append(args, jen.Lit(column.Type.Precision), jen.Lit(column.Type.Scale))
+		}
+		if column.Type.Kind == ir.List {
+			args = append(args, scalar.ListOf(column.Type).Code(), f.scratch())
 		}
 		general, bad := in(textMethod(column.Type), args...), f.fail(in("BadValue", index, jen.Lit(field.Index)))
 		first, missed := shortParse(column.Type, options, text), jen.Op("!").Add(ok)

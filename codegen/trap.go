@@ -69,6 +69,8 @@ func trapName(n ir.Node) jen.Code {
 		return jen.Lit(n.Source.Name)
 	case *ir.Filter:
 		return label(n, "where")
+	case *ir.Explode:
+		return label(n, "explode")
 	case *ir.Assert:
 		return label(n, "assert")
 	default:
@@ -204,7 +206,7 @@ func trappedValue(key string, v scalar.Value) *jen.Statement {
 		return as("Text", v.Expr.Code())
 	case ir.Float:
 		return as("Float", v.Expr.Code())
-	case ir.Int, ir.Bool:
+	case ir.Int, ir.Bool, ir.List:
 		return as("Bare", jen.String().Call(scalar.AppendText(jen.Nil(), v)))
 	default:
 		return as("Text", jen.String().Call(scalar.AppendText(jen.Nil(), v)))

@@ -48,7 +48,7 @@ func mayOvertake(n ir.Node) bool {
 	switch n := n.(type) {
 	case *ir.StoreAccess:
 		return n.Unordered || mayOvertake(n.Input)
-	case *ir.Filter, *ir.Project, *ir.Assert:
+	case *ir.Filter, *ir.Project, *ir.Assert, *ir.Explode:
 		return mayOvertake(*n.Inputs()[0])
 	default:
 		return false
@@ -80,7 +80,13 @@ func (op *write) asCSV(g *generator, sink *ir.CSV, spec fields) fields {
 		if v.Type.Kind == ir.Decimal {
 			args = append(args, jen.Lit(v.Type.Scale))
 		}
+		if v.Type.Kind == ir.List {
+			args = append(args, scalar.ListOf(v.Type).Code())
+		}
 		return format(f).Dot("Append" + textMethod(v.Type)).Call(args...)
+	}
+	if sink.Options.Lines {
+		op.appendValue = op.appendLine
 	}
 	var names []jen.Code
 	for _, column := range op.node.Output {
@@ -89,7 +95,7 @@ func (op *write) asCSV(g *generator, sink *ir.CSV, spec fields) fields {
 	spec = spec.add("Path", path).addIf(sink.Create, "Create", jen.True()).
 		add("Header", jen.Add(local).Dot("Header").Call(jen.Index().String().Values(names...))).
 		addIf(sink.Options.Encoding != "", "Encode", jen.Add(local).Dot("Encode"))
-	if !mayBeFolder(sink.Path) {
+	if sink.Options.Lines || !mayBeFolder(sink.Path) {
 		return spec
 	}
 	op.folder = newFolder(op.node)

@@ -134,12 +134,14 @@ type Field struct {
 	Key  bool  `parser:"@'key'?"`
 }
 
-// Type is a type as written, such as decimal(12, 2)?.
+// Type is a type as written, such as decimal(12, 2)?. After [], the ? is the
+// list's: one whose elements may be null is [](int?).
 type Type struct {
 	Span
-	List     bool       `parser:"@('[' ']')?"`
+	Element  *Type      `parser:"( (?= '[' ']' ('(' | '[')) '[' ']' ('(' @@ ')' | @@)"` // in place of List and Name
+	List     bool       `parser:"| @('[' ']')?"`
 	Name     *Name      `parser:"@@"`
-	Size     *Arguments `parser:"@@?"`
+	Size     *Arguments `parser:"@@? )"`
 	Nullable bool       `parser:"@'?'?"`
 }
 

@@ -24,7 +24,7 @@ type Connector interface {
 	Name() string
 }
 
-// CSV is a csv(...) source or sink.
+// CSV is a csv(...) source or sink, or with Options.Lines a lines(...) one.
 type CSV struct {
 	Path    Expr // a string over params and the environment
 	Options csv.Options
@@ -43,7 +43,12 @@ type Rows struct{ Values [][]*Const }
 type Log struct{}
 
 // Name implements Connector.
-func (*CSV) Name() string { return "csv" }
+func (c *CSV) Name() string {
+	if c.Options.Lines {
+		return "lines"
+	}
+	return "csv"
+}
 
 // Name implements Connector.
 func (*Rows) Name() string { return "rows" }

@@ -96,7 +96,7 @@ func Exchanged(n Node) Node {
 	switch n := n.(type) {
 	case *Exchange, *Reduce:
 		return n
-	case *Filter, *Project, *Assert:
+	case *Filter, *Project, *Assert, *Explode:
 		return Exchanged(*n.Inputs()[0])
 	default:
 		return nil

@@ -113,6 +113,8 @@ const (
 // CanCast reports whether Cast converts from one kind to another.
 func CanCast(from, to Kind) bool {
 	switch {
+	case to == List:
+		return false
 	case from == to, from == String, to == String:
 		return true
 	case to.Numeric():

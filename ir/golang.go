@@ -18,8 +18,10 @@ const (
 type GoType struct {
 	Type Type
 	// Base is a predeclared number type, "string", "bool", "[]byte",
-	// "time.Time", "rt.Date" or "rt.Decimal".
+	// "time.Time", "rt.Date", "rt.Decimal", GoSlice or GoSeq.
 	Base string
+	// Element is set for a list.
+	Element *GoType
 	// Named, if set, is a defined type that converts to and from Base.
 	Named *GoName
 	Null  GoNull

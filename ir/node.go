@@ -17,7 +17,7 @@ type NodeInfo struct {
 	Label string // from with (name: ...)
 	// Parallelism, if not 0, is the most workers that may run the node at once.
 	Parallelism int
-	// Trap may be set on a Scan, Filter, Project or Assert. Such a node sees
+	// Trap may be set on a Scan, Filter, Project, Assert or Explode. Such a node sees
 	// exactly the rows that reach it as written, with all their columns, and
 	// evaluates all that it would as written. A Scan checks every declared field.
 	Trap *Trap

@@ -16,7 +16,7 @@ func Order(n Node) []SortKey {
 		return Order(n.Input)
 	case *Project:
 		return n.liftOrder(Order(n.Input))
-	case *Filter, *Assert, *Distinct, *Checkpoint:
+	case *Filter, *Assert, *Explode, *Distinct, *Checkpoint:
 		return Order(*n.Inputs()[0])
 	case *StoreAccess:
 		if !n.Unordered {
@@ -40,7 +40,7 @@ func Arrival(n Node) []SortKey {
 		}
 	case *Project:
 		return n.liftOrder(Arrival(n.Input))
-	case *Filter, *Assert:
+	case *Filter, *Assert, *Explode:
 		return Arrival(*n.Inputs()[0])
 	}
 	return Order(n)
@@ -108,7 +108,7 @@ func Partitioned(n Node) Partitioning {
 		if n.Method == Grouped || n.Method == Rebalance {
 			p.Method = ByHash
 		}
-	case *Filter, *Assert:
+	case *Filter, *Assert, *Explode:
 		p = Partitioned(*n.Inputs()[0])
 	case *Project:
 		below := Partitioned(n.Input)

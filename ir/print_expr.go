@@ -97,11 +97,16 @@ func (p printer) call(e *Call) (string, int) {
 		return "not " + p.operand(e.Args[0], bindNot), bindNot
 	case GoCall:
 		return fmt.Sprintf("%s(%s)", formatGoName(e.Func.Name), args), bindAtom
+	case MakeList, ListLen, ListContains:
+		return listCall(e.Op, args), bindAtom
 	case IsNull, In:
 		return p.test(e, false), bindCompare
 	case Neg:
 		return "-" + p.operand(e.Args[0], bindAtom), bindNeg
 	case Cast, Saturate:
+		if e.Result.Kind == List {
+			return p.operand(e.Args[0], bindAtom), bindAtom
+		}
 		if e.Result.Kind == Decimal {
 			args += fmt.Sprintf(", %d, %d", e.Result.Precision, e.Result.Scale)
 		}
@@ -153,6 +158,8 @@ func formatConst(c *Const) string {
 	switch c.Of.Kind {
 	case String, Bytes:
 		return quoteText(c.Text)
+	case List:
+		return string(c.Of.Encoding().AppendJSON(nil, c.Text))
 	case Bool:
 		return strconv.FormatBool(c.Int.Sign() != 0)
 	case Float:

@@ -13,6 +13,9 @@ func formatGoName(name GoName) string {
 
 func formatGoType(t GoType) string {
 	text := fmt.Sprintf("%s as %s", t.Type, t.Base)
+	if t.Element != nil {
+		text += " of (" + formatGoType(*t.Element) + ")"
+	}
 	if t.Named != nil {
 		text += fmt.Sprintf(" named %v", *t.Named)
 	}

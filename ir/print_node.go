@@ -61,6 +61,8 @@ func (p printer) node(n Node) string {
 		return "distinct" + by(list(n.Keys, p.expr))
 	case *Sort:
 		return p.sort(n)
+	case *Explode:
+		return p.explode(n)
 	case *Merge:
 		return "merge"
 	case *Join:
@@ -97,7 +99,7 @@ func padding(text string) string {
 func (p printer) connector(c Connector) string {
 	switch c := c.(type) {
 	case *CSV:
-		return "csv(" + p.expr(c.Path) + ")"
+		return c.Name() + "(" + p.expr(c.Path) + ")"
 	case *Store:
 		return "store " + quoteName(c.Label)
 	case *GoSink:

@@ -92,6 +92,8 @@ func Exprs(n Node) []*Expr {
 		add(&n.Cond)
 	case *Assert:
 		add(&n.Cond)
+	case *Explode:
+		add(&n.List)
 	case *Project:
 		for i := range n.Assignments {
 			add(&n.Assignments[i].Value)

@@ -109,6 +109,8 @@ func verifyNode(n Node) error {
 		return verifyReduce(n)
 	case *StoreAccess:
 		return verifyStoreAccess(n)
+	case *Explode:
+		return verifyExplode(n)
 	case *Filter:
 		return verifyCond(n.Cond)
 	case *Assert:

@@ -11,7 +11,7 @@ func verifyTrap(n Node) error {
 		return nil
 	}
 	switch n := n.(type) {
-	case *Filter, *Project, *Assert:
+	case *Filter, *Project, *Assert, *Explode:
 		return nil
 	case *Scan:
 		if len(n.Fields) != len(n.Source.Fields) {

@@ -95,6 +95,8 @@ func (e *estimator) derive(n ir.Node) profile {
 		return e.filter(in, n.Cond)
 	case *ir.Project:
 		in.columns = e.assign(in, n.Assignments)
+	case *ir.Explode:
+		return e.explode(in, n)
 	case *ir.Group:
 		return e.group(in, n)
 	case *ir.Distinct:

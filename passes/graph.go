@@ -56,7 +56,7 @@ func marked(n ir.Node) bool { return trapped(n) || n.Info().Label != "" || n.Inf
 // streams reports whether n only looks at each row as it goes by.
 func streams(n ir.Node) bool {
 	switch n.(type) {
-	case *ir.Filter, *ir.Project, *ir.Assert:
+	case *ir.Filter, *ir.Project, *ir.Assert, *ir.Explode:
 		return true
 	default:
 		return false

@@ -27,10 +27,11 @@ func pruneColumns(plan *ir.Plan, _ Data) {
 	}
 }
 
-// storesRows reports whether n holds every column of its inputs, used or not.
+// storesRows reports whether n holds every column of its inputs, used or not. An
+// explode holds them in variables while it loops.
 func storesRows(n ir.Node) bool {
 	switch n.(type) {
-	case *ir.Join, *ir.Sort, *ir.Distinct, *ir.Merge, *ir.Checkpoint, *ir.Exchange, *ir.StoreAccess, *ir.Window:
+	case *ir.Join, *ir.Sort, *ir.Distinct, *ir.Merge, *ir.Checkpoint, *ir.Exchange, *ir.Explode, *ir.StoreAccess, *ir.Window:
 		return true
 	default:
 		return false

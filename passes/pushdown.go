@@ -102,6 +102,11 @@ func passage(n ir.Node) (restate func(ir.Expr) ir.Expr, stage string) {
 			stage = "rebalance"
 		}
 		return unchangedIf(func(cond ir.Expr) bool { return !callsGo(cond) }), stage
+	case *ir.Explode:
+		// A row without elements never reaches the condition as written.
+		if before := setOf(n.Input.Columns()); !trapped(n) {
+			return unchangedIf(func(cond ir.Expr) bool { return before.covers(cond) && !risky(cond) }), "explode"
+		}
 	case *ir.StoreAccess:
 		if !n.Put {
 			return unchangedIf(setOf(n.Input.Columns()).covers), "lookup"

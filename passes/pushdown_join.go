@@ -175,7 +175,7 @@ func (p *pusher) holdingAt(n ir.Node) []ir.Expr {
 	switch n := n.(type) {
 	case *ir.Filter:
 		return append(p.holdingAt(n.Input), ir.Conjuncts(n.Cond)...)
-	case *ir.Project, *ir.Sort, *ir.Distinct, *ir.Assert:
+	case *ir.Project, *ir.Sort, *ir.Distinct, *ir.Assert, *ir.Explode:
 		return p.holdingAt(*n.Inputs()[0])
 	case *ir.Join:
 		var conds []ir.Expr

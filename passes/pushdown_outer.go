@@ -65,7 +65,8 @@ func (s columnSet) nullifies(e ir.Expr) bool {
 	case *ir.Call:
 		switch e.Op {
 		case ir.Not, ir.Eq, ir.Ne, ir.Lt, ir.Le, ir.Gt, ir.Ge, ir.Try,
-			ir.Add, ir.Sub, ir.Neg, ir.Mul, ir.Quo, ir.Div, ir.Rem, ir.Concat, ir.Cast, ir.Saturate:
+			ir.Add, ir.Sub, ir.Neg, ir.Mul, ir.Quo, ir.Div, ir.Rem, ir.Concat, ir.Cast, ir.Saturate,
+			ir.ListLen, ir.ListContains, ir.Split:
 			return slices.ContainsFunc(e.Args, s.nullifies)
 		case ir.In:
 			return s.nullifies(e.Args[0])

@@ -26,6 +26,8 @@ type Crossing struct {
 	Fail func(reason jen.Code) []jen.Code
 	// Round lets a decimal from Go have more digits after the point than its type.
 	Round bool
+	// Scratch is as in Scope. It holds the lists that come from Go.
+	Scratch func() jen.Code
 }
 
 // NaturalType is the Go type that stands for t where the user has not chosen one.
@@ -34,6 +36,9 @@ func NaturalType(t ir.Type) ir.GoType {
 		ir.Int: "int64", ir.Float: "float64", ir.Decimal: baseDecimal, ir.String: "string",
 		ir.Bytes: baseBytes, ir.Bool: "bool", ir.Date: baseDate, ir.Timestamp: baseTime,
 	}[t.Kind]}
+	if t.Kind == ir.List {
+		natural.Base, natural.Element = ir.GoSlice, new(NaturalType(t.Element()))
+	}
 	if t.Nullable {
 		natural.Null = ir.NullPointer
 	}
@@ -59,11 +64,13 @@ func innerType(t ir.GoType) *jen.Statement {
 	if t.Named != nil {
 		return GoName(*t.Named)
 	}
-	return baseType(t.Base)
+	return baseType(t)
 }
 
-func baseType(base string) *jen.Statement {
-	switch base {
+func baseType(t ir.GoType) *jen.Statement {
+	switch base := t.Base; base {
+	case ir.GoSlice:
+		return jen.Index().Add(UserType(*t.Element))
 	case baseTime:
 		return jen.Qual("time", "Time")
 	case baseDate, baseDecimal:
@@ -73,16 +80,24 @@ func baseType(base string) *jen.Statement {
 	}
 }
 
-// Cell returns a pointer of t's type to a copy of v, which has t's base type.
-// keeper is a bridge.Keeper.
-func Cell(keeper jen.Code, t ir.GoType, v jen.Code) *jen.Statement {
+// cellsOf names the field of a bridge.Keeper for t's base type.
+func cellsOf(t ir.GoType) string {
 	cells, ok := map[string]string{
 		baseBytes: "Slices", baseTime: "Times", baseDate: "Dates", baseDecimal: "Decimals",
 	}[t.Base]
 	if !ok {
 		cells = strings.ToUpper(t.Base[:1]) + t.Base[1:] + "s"
 	}
-	cell := jen.Add(keeper).Dot(cells).Dot("New").Call(v)
+	return cells
+}
+
+// Cell returns a pointer of t's type to a copy of v, which has t's base type.
+// keeper is a bridge.Keeper.
+func Cell(keeper jen.Code, t ir.GoType, v jen.Code) *jen.Statement {
+	cell := jen.New(v)
+	if t.Base != ir.GoSlice {
+		cell = jen.Add(keeper).Dot(cellsOf(t)).Dot("New").Call(v)
+	}
 	if t.Named != nil {
 		return jen.Parens(UserType(t)).Call(cell)
 	}
@@ -92,7 +107,7 @@ func Cell(keeper jen.Code, t ir.GoType, v jen.Code) *jen.Statement {
 // AsBase converts v from t's named type, if it has one.
 func AsBase(t ir.GoType, v jen.Code) *jen.Statement {
 	if t.Named != nil {
-		return baseType(t.Base).Call(v)
+		return baseType(t).Call(v)
 	}
 	return jen.Add(v)
 }
@@ -142,6 +157,8 @@ func (c Crossing) toBase(b *Block, v Value, t ir.GoType, hint string) Expr {
 			return e
 		}
 		return keeper().method("String", e)
+	case ir.GoSlice:
+		return c.toSlice(b, e, t, hint)
 	case baseBytes:
 		return keeper().method("Bytes", e)
 	case baseDate:
@@ -197,6 +214,10 @@ func (c Crossing) fromBase(b *Block, code jen.Code, t ir.GoType, hint string) Ex
 		e = b.bind(hint, e)
 		c.failIf(b, Not(callIn(bridgePath, "ValidText", e)), join(callValue("Quote", e), quoted(" is not valid UTF-8")))
 		return e.Lasting()
+	case ir.GoSeq: // only an explode reads it, as it is
+		return e
+	case ir.GoSlice:
+		return c.fromSlice(b, e, t, hint)
 	case baseBytes:
 		return callIn(bridgePath, "View", e)
 	case baseTime, baseDate:

@@ -22,7 +22,7 @@ func Returned() jen.Code { return jen.Id(Worker).Dot("Returned").Call() }
 
 // Crossing returns a crossing whose failures are row errors at pos, about what.
 func (s Scope) Crossing(pos ir.Pos, what string) Crossing {
-	return Crossing{Fail: func(reason jen.Code) []jen.Code {
+	return Crossing{Scratch: s.Scratch, Fail: func(reason jen.Code) []jen.Code {
 		return s.Fail(s.rowError(pos, jen.Lit(what+": ").Op("+").Add(reason)))
 	}}
 }

@@ -59,6 +59,7 @@ var spellings = map[ir.Kind]spelling{
 	ir.Timestamp: {goType: jen.Int64(), literal: intLiteral, parse: "ParseTimestamp", append: "AppendTimestamp"},
 	ir.Decimal:   {goType: jen.Int64(), literal: intLiteral, parse: "ParseRounded", append: "AppendDecimal"},
 	ir.String:    {goType: jen.String(), literal: textLiteral},
+	ir.List:      {goType: jen.String(), literal: textLiteral},
 	ir.Bytes:     {goType: jen.String(), literal: textLiteral, append: "AppendBase64"},
 	ir.Float: {
 		goType: jen.Float64(), literal: floatLiteral, parse: "ParseFloat", append: "AppendFloat",
@@ -218,6 +219,9 @@ func Compare(op ir.Op, a, b Value) Expr {
 func AppendText(buf jen.Code, v Value) *jen.Statement { return appendText(Atom(buf), v).Code() }
 
 func appendText(buf Expr, v Value) Expr {
+	if v.Type.Kind == ir.List {
+		return ListOf(v.Type).method("AppendJSON", buf, v.Expr)
+	}
 	if v.Type.Kind == ir.Decimal {
 		return callValue(spell(v.Type).append, buf, v.Expr, number(v.Type.Scale))
 	}
@@ -234,6 +238,9 @@ func Show(v Value) jen.Code {
 
 // show shows a value that is not null.
 func show(v Value) Expr {
+	if v.Type.Kind == ir.List {
+		return ListOf(v.Type).method("Show", v.Expr)
+	}
 	if v.Type.Text() {
 		return callValue("Quote", v.Expr)
 	}

@@ -145,6 +145,10 @@ func (c *checker) aggregate(s *scope, call *dsl.Call, def aggregate) ir.Expr {
 			c.fail(args[0], "count takes no *", "write count()")
 		}
 		a.Arg = c.typed(c.expr(in, args[0]))
+		switch a.Func {
+		case ir.Min, ir.Max, ir.Median, ir.Quantile, countDistinct:
+			c.refuseList(args[0], a.Arg.Type(), "be compared, as "+name+" would")
+		}
 	}
 	result := def.check(c, in, &a, args)
 	result = result.OrNull(!def.neverNull && (g.mayBeEmpty || a.Arg.Type().Nullable))

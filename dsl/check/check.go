@@ -75,6 +75,7 @@ type checker struct {
 	outputKeys map[*ir.Exchange][]*dsl.Item // as written
 	expects    map[ir.Node]*ir.Assert       // by join
 	tries      int                          // the try calls around the expression in hand
+	inGoList   bool                         // the Go type in hand is that of a list's elements
 
 	packages map[string]*types.Package // by the names that the job gives them
 	goSinks  map[string]dsl.Node       // by label

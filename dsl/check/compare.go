@@ -9,6 +9,9 @@ import (
 
 // comparable brings operands to one type, in a way that cannot fail.
 func (c *checker) comparable(operands ...operand) []ir.Expr {
+	for _, o := range operands {
+		c.refuseList(o.at, ir.Type{Kind: o.kind()}, "be compared")
+	}
 	if !slices.ContainsFunc(operands, func(o operand) bool { return o.exact == nil }) {
 		return ranks(operands)
 	}
@@ -73,7 +76,9 @@ func (c *checker) is(e *dsl.Binary, a, b operand) ir.Expr {
 
 func (c *checker) in(s *scope, e *dsl.Binary, tested operand) ir.Expr {
 	if _, ok := e.Right.(*dsl.Parens); !ok {
-		c.fail(e.Right, "the values after in go in parentheses", "write "+c.text(e.Left)+" "+e.Op+" (a, b, ...)")
+		_, named := e.Right.(*dsl.Ref)
+		c.fail(e.Right, "the values after in go in parentheses", "write "+c.text(e.Left)+" "+e.Op+" (a, b, ...)",
+			when(named, "or, if it is a list, contains("+c.text(e.Right)+", "+c.text(e.Left)+")"))
 	}
 	operands := []operand{tested}
 	for _, value := range c.tuple(e.Right) {

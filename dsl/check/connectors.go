@@ -28,12 +28,13 @@ var connectors map[string]connector
 // The table is filled in here because checking an argument may refer back to it.
 func init() {
 	connectors = map[string]connector{
-		"csv":  {source: (*checker).csvSource, sink: (*checker).csvSink},
-		"rows": {source: (*checker).rowsSource},
-		"log":  {sink: (*checker).logSink},
-		"go":   {source: (*checker).goSource, sink: (*checker).goSink},
+		"csv":   {source: (*checker).csvSource, sink: (*checker).csvSink},
+		"lines": {source: (*checker).linesSource, sink: (*checker).linesSink},
+		"rows":  {source: (*checker).rowsSource},
+		"log":   {sink: (*checker).logSink},
+		"go":    {source: (*checker).goSource, sink: (*checker).goSink},
 
-		"jsonl": {}, "parquet": {}, "lines": {}, "sql": {},
+		"jsonl": {}, "parquet": {}, "sql": {},
 	}
 }
 
@@ -89,9 +90,6 @@ func (c *checker) csvSink(call *dsl.Call, to *writing) ir.Connector {
 
 // csv fills in what csv sources and sinks have in common.
 func (c *checker) csv(call *dsl.Call, owner string, file *ir.CSV, own ...options) {
-	if len(call.Args) == 0 || call.Args[0].Option != "" {
-		c.fail(call, "csv needs a path first", `write csv("file.csv"), or csv("-") for standard input or output`)
-	}
 	o := &file.Options
 	shared := options{
 		"header":    func(e dsl.Expr) { o.NoHeader = c.constant(e, "header", ir.Bool).Int.Sign() == 0 },
@@ -108,9 +106,18 @@ func (c *checker) csv(call *dsl.Call, owner string, file *ir.CSV, own ...options
 			}
 		}
 	}
+	c.textFile(call, owner, file, append(own, shared)...)
+}
+
+// textFile reads the path and the options of a csv or lines connector.
+func (c *checker) textFile(call *dsl.Call, owner string, file *ir.CSV, known ...options) {
+	if name := file.Name(); len(call.Args) == 0 || call.Args[0].Option != "" {
+		c.fail(call, name+" needs a path first",
+			fmt.Sprintf(`write %[1]s("file.%s"), or %[1]s("-") for standard input or output`, name, cmp.Or(when(file.Options.Lines, "txt"), "csv")))
+	}
 	before := len(c.problems)
-	c.options(owner, call.Args[1:], append(own, shared)...)
-	if err := o.Validate(); err != nil && len(c.problems) == before {
+	c.options(owner, call.Args[1:], known...)
+	if err := file.Options.Validate(); err != nil && len(c.problems) == before {
 		c.report(call, err.Error())
 	}
 	file.Path = c.path(c.plain(call.Args[0]))

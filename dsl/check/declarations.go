@@ -48,11 +48,21 @@ var foreignTypes = map[string]string{
 }
 
 func (c *checker) typeOf(t *dsl.Type) ir.Type {
+	switch {
+	case t.Element != nil && (t.Element.List || t.Element.Element != nil):
+		c.fail(t, "a list cannot hold lists")
+	case t.Element != nil:
+		return ir.ListOf(c.scalarType(t.Element)).OrNull(t.Nullable)
+	case t.List:
+		return ir.ListOf(c.scalarType(t).NotNull()).OrNull(t.Nullable)
+	}
+	return c.scalarType(t)
+}
+
+func (c *checker) scalarType(t *dsl.Type) ir.Type {
 	name := t.Name.String()
 	kind, ok := kinds[name]
 	switch {
-	case t.List:
-		c.unsupported(t, "a list type")
 	case !ok:
 		c.fail(t.Name, "unknown type "+quoted(t.Name),
 			cmp.Or(write(foreignTypes[strings.ToLower(name)]), suggest(name, "types", sortedKeys(kinds))))

@@ -17,6 +17,7 @@ type scope struct {
 	earlier    *relation // tried for a name that rows lacks
 	group      *grouping // set in a group's braces, outside aggregates
 	aggregated bool      // set inside an aggregate
+	exploded   dsl.Expr  // the list of an explode, which alone may be a Go iterator
 }
 
 func (c *checker) expr(s *scope, e dsl.Expr) operand {
@@ -49,7 +50,7 @@ func (c *checker) expr(s *scope, e dsl.Expr) operand {
 		}
 		o = c.expr(s, values[0])
 	case *dsl.List:
-		c.unsupported(e, "a list value")
+		o = c.listLiteral(s, e)
 	case *dsl.Star:
 		c.fail(e, c.text(e)+" stands for columns only in select and drop")
 	}

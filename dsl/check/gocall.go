@@ -48,6 +48,12 @@ func (c *checker) goCall(s *scope, call *dsl.Call, size ir.Type) ir.Expr {
 	}
 	def := &ir.GoFunc{Name: c.goName(fn), Pure: c.host.Pure != nil && c.host.Pure(fn)}
 	def.Result, def.ReturnsError = c.goResult(call, fn.Signature().Results(), declared)
+	switch element := def.Result.Element; {
+	case def.Result.Base == ir.GoSeq && s.exploded != dsl.Expr(call):
+		c.fail(call, c.text(ref)+" returns an iterator, which only explode can read", "write | explode NAME = "+c.text(call))
+	case element != nil && element.Type.Kind == ir.Decimal:
+		c.fail(call, c.text(ref)+" gives decimals, which have no precision and scale", "return strings, and convert each with decimal(x, 12, 2) after explode")
+	}
 	if result := &def.Result.Type; result.Kind == ir.Decimal {
 		if size.Kind != ir.Decimal {
 			c.fail(call, c.text(ref)+" gives a decimal, which needs a precision and a scale", "write decimal("+c.text(call)+", 12, 2), with your own sizes")
@@ -94,6 +100,9 @@ func (c *checker) goResult(call *dsl.Call, results *types.Tuple, declared string
 		c.fail(call.Func, name+" has to return one value, or a value and an error", declared)
 	}
 	result, err := c.goType(results.At(0).Type())
+	if element := yielded(results.At(0).Type()); element != nil {
+		result, err = c.goList(ir.GoSeq, element)
+	}
 	if err != nil {
 		c.fail(call.Func, fmt.Sprintf("%s returns the type %s, which no column can have", name, c.goText(results.At(0).Type())), err.Error())
 	}

@@ -106,6 +106,11 @@ var (
 
 // applyTag applies the options of a pipe tag, and gives the header that it names, if any.
 func (c *checker) applyTag(tag reflect.StructTag, held *ir.GoType, who string, at dsl.Node) (header string) {
+	if held.Element != nil {
+		header = c.applyTag(tag, held.Element, who, at)
+		*held = withElement(*held, *held.Element)
+		return header
+	}
 	text := tag.Get("pipe")
 	if strings.HasPrefix(text, "decimal(") || strings.HasPrefix(text, "from=") {
 		c.report(at, "the tag of "+who+" starts with an option", fmt.Sprintf("the column's name comes first, and may be empty: `pipe:%q`", ","+text))
@@ -156,7 +161,7 @@ func snakeCase(name string) string {
 func (c *checker) fieldsFrom(row *goRow, at dsl.Node) []field {
 	var fields []field
 	for i, f := range row.Fields {
-		if t := f.Type.Type; t.Kind == ir.Decimal && t.Precision == 0 {
+		if t := f.Type.Type; (t.Kind == ir.Decimal || t.Element().Kind == ir.Decimal) && t.Precision == 0 {
 			c.fail(at, fmt.Sprintf("the field %s.%s is a decimal, and needs a precision and a scale", row.text, f.Name),
 				fmt.Sprintf("add a tag such as `pipe:\"%s,decimal(12,2)\"`", f.Column))
 		}

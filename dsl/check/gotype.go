@@ -28,13 +28,16 @@ var valueStructs = []struct {
 
 func usualGoType(t ir.Type) ir.GoType {
 	held := ir.GoType{Type: t, Base: usualBases[t.Kind]}
+	if t.Kind == ir.List {
+		held.Base, held.Element = ir.GoSlice, new(usualGoType(t.Element()))
+	}
 	if t.Nullable {
 		held.Null = ir.NullPointer
 	}
 	return held
 }
 
-var errNoValue = errors.New("use a number, string, bool, []byte, time.Time, rt.Date or rt.Decimal, or a pointer or sql.Null of one")
+var errNoValue = errors.New("use a number, string, bool, []byte, time.Time, rt.Date or rt.Decimal, or a pointer, sql.Null or slice of one")
 
 // goType says how a Go type holds a value. A decimal has no size yet. The
 // error is a note on what to use instead.
@@ -91,6 +94,11 @@ func (c *checker) plainGoType(t types.Type) (ir.GoType, error) {
 	case *types.Slice:
 		if types.Identical(under.Elem(), types.Typ[types.Byte]) {
 			held = usualGoType(ir.Type{Kind: ir.Bytes})
+			break
+		}
+		var err error
+		if held, err = c.goList(ir.GoSlice, under.Elem()); err != nil {
+			return held, err
 		}
 	}
 	for _, known := range valueStructs {
@@ -181,10 +189,12 @@ func (c *checker) typeName(t types.Type) (ir.GoName, error) {
 	return ir.GoName{}, err
 }
 
-// toGo gives an operand as a value for a Go type, which takes from it what Go
-// does not say: a decimal's size, or that a time.Time is a date.
-func (c *checker) toGo(o operand, to ir.GoType, target string) (ir.Expr, ir.GoType) {
+// complete gives a Go type what Go does not say, from the operand that it is to
+// hold: a decimal's size, or that a time.Time is a date.
+func (c *checker) complete(o operand, to ir.GoType) ir.GoType {
 	switch from := o.kind(); {
+	case to.Element != nil:
+		return c.completeList(o, to)
 	case to.Type.Kind == ir.Timestamp && from == ir.Date:
 		to.Type.Kind = ir.Date
 	case to.Type.Kind != ir.Decimal || to.Type.Precision > 0:
@@ -193,6 +203,12 @@ func (c *checker) toGo(o operand, to ir.GoType, target string) (ir.Expr, ir.GoTy
 	default:
 		to.Type = decimalOf(ir.NarrowPrecision, 2).OrNull(to.Type.Nullable) // for a null, or for a message
 	}
+	return to
+}
+
+// toGo gives an operand as a value for a Go type, which it completes.
+func (c *checker) toGo(o operand, to ir.GoType, target string) (ir.Expr, ir.GoType) {
+	to = c.complete(o, to)
 	value := c.assignTo(o, to.Type, target, "or make it a pointer in Go, which is nil for null")
 	if constant, ok := value.(*ir.Const); ok && !constant.Null {
 		c.requireRange(constant, to.Base, o.at)

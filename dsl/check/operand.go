@@ -3,6 +3,7 @@ package check
 import (
 	"fmt"
 	"math/big"
+	"slices"
 
 	"github.com/pipec-dev/pipec/dsl"
 	"github.com/pipec-dev/pipec/ir"
@@ -30,6 +31,8 @@ type operand struct {
 	exact *literal
 	// column is set for a column that is taken by its name, and so not written at at.
 	column string
+	// elements is not nil for a list in square brackets.
+	elements []operand
 }
 
 func (o operand) isNull() bool { return o.value == nil && o.exact == nil }
@@ -67,6 +70,9 @@ func article(t ir.Type) string {
 	case ir.Bytes:
 		return "bytes"
 	}
+	if untyped(t) {
+		return "a list"
+	}
 	return "a " + t.NotNull().String()
 }
 
@@ -76,6 +82,7 @@ func (c *checker) typed(o operand) ir.Expr {
 		c.fail(o.at, "nothing here says which type this null has", "give it one, as in int(null) or string(null)")
 	}
 	if o.value != nil {
+		c.requireElementType(o.at, o.value.Type())
 		return o.value
 	}
 	return c.convert(o, ir.Type{Kind: o.kind()})
@@ -86,6 +93,8 @@ func (c *checker) convert(o operand, to ir.Type) ir.Expr {
 	switch {
 	case o.isNull():
 		return &ir.Const{Of: to.OrNull(true), Null: true}
+	case o.elements != nil && to.Kind == ir.List:
+		return c.literalListOf(o, to.Element())
 	case o.exact != nil:
 		return c.literalAs(o, to.NotNull())
 	}
@@ -149,6 +158,8 @@ func assignable(o operand, to ir.Type) bool {
 	switch {
 	case o.isNull():
 		fits = true
+	case from == ir.List:
+		fits = fits && listFits(o, to)
 	case o.exact != nil:
 		fits = fits || to.Kind == ir.Decimal
 	case from == ir.Decimal && to.Kind == ir.Decimal:
@@ -187,6 +198,8 @@ func whole(t ir.Type) int { return t.Precision - t.Scale }
 func widen(a, b ir.Type) (ir.Type, bool) {
 	nullable := a.Nullable || b.Nullable
 	switch {
+	case a.Kind == ir.List && b.Kind == ir.List:
+		return widenList(a, b)
 	case a.Kind == b.Kind && a.Kind != ir.Decimal:
 		return a.OrNull(nullable), true
 	case !a.Kind.Numeric() || !b.Kind.Numeric():
@@ -219,6 +232,9 @@ func (c *checker) own(o operand, besideDecimal bool) ir.Type {
 // common gives the type to which all the operands widen, before it is capped.
 // The verb says what they are wanted for.
 func (c *checker) common(verb string, operands []operand) ir.Type {
+	if slices.ContainsFunc(operands, isList) && !slices.ContainsFunc(operands, isScalar) {
+		return c.commonList(verb, operands)
+	}
 	var decimal, float bool
 	for _, o := range operands {
 		decimal = decimal || o.kind() == ir.Decimal
@@ -249,6 +265,9 @@ func (c *checker) common(verb string, operands []operand) ir.Type {
 func (c *checker) reconcile(a, b operand) string {
 	if b.kind() == ir.String || b.kind() == ir.Date && a.kind() == ir.Timestamp || b.kind() == ir.Bool && a.kind() == ir.Int {
 		a, b = b, a
+	}
+	if isList(a) || isList(b) {
+		return ""
 	}
 	to := c.own(b, false)
 	if text, ok := a.value.(*ir.Const); ok && a.kind() == ir.String {

@@ -47,6 +47,9 @@ func (c *checker) sourceSchema(decl *dsl.Source) schema {
 	if decl.Schema != nil {
 		return schema{fields: c.schema(decl.Schema, c.sourceField)}
 	}
+	if call, ok := decl.Connector.(*dsl.Call); ok && decl.As == nil && c.text(call.Func) == "lines" {
+		return lineSchema()
+	}
 	if decl.As == nil {
 		c.fail(decl.Name, "source "+quoted(decl.Name)+" declares no columns", "add { NAME TYPE, ... }, or as TYPE")
 	}

@@ -77,7 +77,7 @@ func init() {
 
 		"window": {form: "window by KEY order by TIME { name = FUNCTION, ... }", may: by | orderBy | block | names, check: (*checker).window},
 
-		"explode": {},
+		"explode": {form: "explode NAME = LIST", needs: items, may: names | modifiers, check: (*checker).explode},
 	}
 }
 
@@ -198,7 +198,9 @@ func (c *checker) key(in *relation, e dsl.Expr) ir.Expr {
 	case *dsl.String:
 		c.fail(e, "a string does not stand for a column", "write "+dsl.Quote(e.Parts[0].Text))
 	}
-	return c.typed(c.expr(&scope{rows: in}, e))
+	key := c.typed(c.expr(&scope{rows: in}, e))
+	c.refuseList(e, key.Type(), "be a key")
+	return key
 }
 
 func (c *checker) sortKeys(in *relation, by *dsl.Items) []ir.SortKey {
@@ -224,6 +226,7 @@ func (c *checker) distinct(in *relation, s *stage) *relation {
 	node := &ir.Distinct{NodeInfo: s.info, Input: in.node}
 	if s.By == nil {
 		for _, f := range in.fields {
+			c.refuseListKey(s.Word, f.column)
 			node.Keys = append(node.Keys, f.read())
 		}
 		return c.guarded(in, s, node, in.fields)

@@ -40,6 +40,8 @@ func (c *checker) storeField(d *dsl.Field) {
 	switch {
 	case d.From != nil:
 		c.fail(d.From, "a store's columns have no other names", "remove from")
+	case d.Key && (d.Type.List || d.Type.Element != nil):
+		c.fail(d.Type, "a list cannot be a key")
 	case d.Key && d.Type.Nullable:
 		c.fail(d.Type, "a store's key cannot be null", "remove the ?")
 	}

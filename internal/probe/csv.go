@@ -99,6 +99,8 @@ func (r csvRow) value(field ir.Field) *ir.Const {
 		v.Text, ok = in.String(f)
 	case ir.Bytes:
 		v.Text, ok = in.Bytes(f)
+	case ir.List:
+		v.Text, ok = in.List(f, t.Encoding(), new(value.Scratch))
 	case ir.Float:
 		v.Float, ok = in.Float(f)
 	case ir.Int:

@@ -23,6 +23,8 @@ func parse(text string, to ir.Type, parseDecimal func(string, int, int) (value.I
 	switch to.Kind {
 	case ir.String, ir.Bytes:
 		v.Text, ok = text, to.Kind == ir.Bytes || utf8.ValidString(text)
+	case ir.List:
+		v.Text, ok = to.Encoding().ParseFlag(text)
 	case ir.Float:
 		v.Float, ok = value.ParseFloat(text)
 	case ir.Bool:
@@ -46,6 +48,8 @@ func text(v *ir.Const) string {
 	switch v.Of.Kind {
 	case ir.String, ir.Bytes:
 		return v.Text
+	case ir.List:
+		return string(v.Of.Encoding().AppendJSON(nil, v.Text))
 	case ir.Float:
 		return string(value.AppendFloat(nil, v.Float))
 	case ir.Bool:
@@ -63,6 +67,8 @@ func cast(v *ir.Const, to ir.Type) (*ir.Const, error) {
 	switch {
 	case from.NotNull() == to:
 		return v, nil
+	case to.Kind == ir.List:
+		return &ir.Const{Of: to, Text: v.Text}, nil
 	case from.Text() || to.Text():
 		return parse(text(v), to, value.ParseRounded)
 	case to.Kind == ir.Timestamp:

@@ -68,6 +68,8 @@ func (env Env) call(e *ir.Call) (*ir.Const, error) {
 	switch e.Op {
 	case ir.If:
 		return env.choose(e.Args)
+	case ir.MakeList:
+		return env.makeList(e)
 	case ir.GoCall:
 		return nil, ErrUnknown
 	}
@@ -139,6 +141,8 @@ func (env Env) strict(e *ir.Call, args []*ir.Const) (*ir.Const, error) {
 			return castByFormat(args[0], result, args[1].Text)
 		}
 		return cast(args[0], result)
+	case ir.ListLen, ir.ListContains, ir.Split:
+		return onList(e.Op, args, result), nil
 	case ir.Saturate:
 		return wideConst(result, value.Saturate(wide(args[0]), result.Scale-args[0].Of.Scale)), nil
 	case ir.Neg:

@@ -131,3 +131,6 @@ func cutCodeUnit(s string) (unit rune, rest string, ok bool) {
 	n, err := strconv.ParseUint(s[2:6], 16, 16)
 	return rune(n), s[6:], err == nil
 }
+
+// ParseFlag reads the value of a param.
+func (of Of) ParseFlag(text string) (string, bool) { return of.Parse(new(value.Scratch), text) }

@@ -102,7 +102,7 @@ type Value struct {
 // Text is a value that is written as a JSON string.
 func Text(name, text string) Value { return Value{name: name, text: text} }
 
-// Bare is an int or a bool, whose text is JSON.
+// Bare is an int, a bool or a list, whose text is JSON.
 func Bare(name, text string) Value { return Value{name, text, true} }
 
 // Float is a JSON number, or a string where JSON has no such number.

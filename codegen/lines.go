@@ -1,0 +1,22 @@
+package codegen
+
+import (
+	"github.com/dave/jennifer/jen"
+
+	"github.com/pipec-dev/pipec/codegen/scalar"
+	"github.com/pipec-dev/pipec/ir"
+)
+
+const linesPath = rtPath + "/lines"
+
+func (g *generator) linesSource(path jen.Code, file *ir.CSV) *jen.Statement {
+	g.file.ImportName(linesPath, "lines")
+	return jen.Qual(linesPath, "NewSource").Call(path, g.csvOptions(file.Options))
+}
+
+// appendLine is the appendValue of a lines sink, which refuses what would be more than one line.
+func (op *write) appendLine(f *flow, text jen.Code, v scalar.Value) jen.Code {
+	breaks := jen.Qual("strings", "IndexByte").Call(v.Expr.Code(), jen.LitRune('\n')).Op(">=").Lit(0)
+	f.failIf(breaks, op.node.Pos, jen.Add(scalar.Show(v)).Op("+").Lit(" has a line break in it, so it cannot be written as one line"))
+	return jen.Append(text, v.Expr.Code().Op("..."))
+}

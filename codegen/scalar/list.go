@@ -1,0 +1,162 @@
+package scalar
+
+import (
+	"go/token"
+	"strings"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/pipec-dev/pipec/ir"
+)
+
+// ListPath is the package that encodes lists.
+const ListPath = rtPath + "/list"
+
+func callList(name string, args ...Expr) Expr { return callIn(ListPath, name, args...) }
+
+// ListOf spells the list.Of for a list type.
+func ListOf(t ir.Type) Expr {
+	element := t.Element()
+	kind := element.Kind.String()
+	fields := []jen.Code{jen.Id("Kind").Op(":").Qual(ListPath, strings.ToUpper(kind[:1])+kind[1:])}
+	if element.Kind == ir.Decimal {
+		fields = append(fields, jen.Id("Precision").Op(":").Lit(element.Precision), jen.Id("Scale").Op(":").Lit(element.Scale))
+	}
+	if element.Nullable {
+		fields = append(fields, jen.Id("Nullable").Op(":").True())
+	}
+	return Atom(jen.Parens(jen.Qual(ListPath, "Of").Values(fields...))) // it may stand in the head of an if
+}
+
+// elementForm names the method of list.Element that reads a type, and after
+// Append, the function that writes it.
+func elementForm(t ir.Type) string {
+	switch {
+	case t.Text():
+		return "Text"
+	case t.Wide():
+		return "Wide"
+	case t.Kind == ir.Float:
+		return "Float"
+	case t.Kind == ir.Bool:
+		return "Bool"
+	default:
+		return "Int"
+	}
+}
+
+// appendElement adds v to the list in the variable buf.
+func (b *Block) appendElement(buf Expr, v Value) {
+	present, absent := b.Nested(), b.Nested()
+	present.assign(buf, callList("Append"+elementForm(v.Type), buf, v.Expr))
+	absent.assign(buf, callList("AppendNull", buf))
+	switch {
+	case v.Null == nil:
+		b.Add(present.statements...)
+	case v.Null.same(trueExpr):
+		b.Add(absent.statements...)
+	default:
+		b.Add(jen.If(v.Null.code).Block(absent.Code()...).Else().Block(present.Code()...))
+	}
+}
+
+// NextElement takes the next element, of type t, off the list in the variable rest.
+func (b *Block) NextElement(rest jen.Code, t ir.Type, hint string) Value {
+	element, null := identifier(b.Name("element")), identifier("_")
+	v := Value{Type: t, Expr: element.method(elementForm(t))}
+	if t.Nullable {
+		null = identifier(b.Name(hint + " null"))
+		v.Null = &null
+	}
+	b.Add(jen.List(element.code, null.code).Op(":=").Qual(ListPath, "Next").Call(jen.Op("&").Add(rest)))
+	return v
+}
+
+func makeList(c *site) Value {
+	// An element may need the scratch buffer, so all are made before the list takes it.
+	elements := make([]Value, len(c.Args))
+	for i := range elements {
+		elements[i] = c.block.Let("element", c.arg(i))
+	}
+	scratch := Atom(c.Scratch())
+	buf := c.block.define("elements", scratch.method("Buffer"))
+	for _, element := range elements {
+		c.block.appendElement(buf, element)
+	}
+	return Value{Type: c.Result, Expr: c.block.define(c.hint, scratch.method("Take", buf))}
+}
+
+func listLen(_ *site, args []Value) Expr { return callList("Len", args[0].Expr) }
+
+func listContains(_ *site, args []Value) Expr {
+	all, wanted := args[0].Expr, args[1]
+	if wanted.Type.Kind == ir.Float {
+		return callList("ContainsFloat", all, wanted.Expr)
+	}
+	return callList("Contains", all, wanted.Expr, Atom(jen.Qual(ListPath, "Element").Dot(elementForm(wanted.Type))))
+}
+
+func split(c *site, args []Value) Expr {
+	return c.build(func(buf Expr) Expr { return callList("AppendSplit", buf, args[0].Expr, args[1].Expr) })
+}
+
+// inLoop returns a crossing for the body of a loop, and a function to call after
+// the loop. A failure must wait until then, since it may be a break or a continue.
+func (c Crossing) inLoop(b *Block) (inner Crossing, after func()) {
+	inner = c
+	var reason *Expr
+	inner.Fail = func(why jen.Code) []jen.Code {
+		if reason == nil {
+			reason = new(b.declare("misfit", jen.String()))
+		}
+		return []jen.Code{reason.Code().Op("=").Add(why), jen.Break()}
+	}
+	return inner, func() {
+		if reason != nil {
+			c.failIf(b, infix(token.NEQ, *reason, quoted("")), *reason)
+		}
+	}
+}
+
+// toSlice converts a list to a slice that user code may keep.
+func (c Crossing) toSlice(b *Block, list Expr, t ir.GoType, hint string) Expr {
+	element := *t.Element
+	rest := b.define("rest", list)
+	size := callList("Len", rest)
+	empty := Atom(jen.Make(baseType(t), jen.Lit(0), size.code))
+	if element.Named == nil && element.Null == ir.NeverNull {
+		empty = Atom(keeper().Code().Dot(cellsOf(element))).method("Empty", size)
+	}
+	slice, body := b.define(hint, empty), b.Nested()
+	inner, after := c.inLoop(b)
+	v := body.Let("element", body.NextElement(rest.code, element.Type, "element"))
+	body.assign(slice, Atom(jen.Append(slice.code, inner.ToGo(body, v, element, "element"))))
+	b.Add(jen.For(infix(token.NEQ, rest, quoted("")).code).Block(body.Code()...))
+	after()
+	return slice
+}
+
+// fromSlice copies a slice into a list.
+func (c Crossing) fromSlice(b *Block, slice Expr, t ir.GoType, hint string) Expr {
+	scratch := Atom(c.Scratch())
+	buf, body, element := b.define("elements", scratch.method("Buffer")), b.Nested(), jen.Id(b.Name("element"))
+	inner, after := c.inLoop(b)
+	body.appendElement(buf, inner.FromGo(body, element, *t.Element, "element"))
+	b.Add(jen.For(jen.List(jen.Id("_"), element).Op(":=").Range().Add(slice.code)).Block(body.Code()...))
+	after()
+	return b.define(hint, scratch.method("Take", buf))
+}
+
+// Yielded reads what an iterator of the user's gave, or a null if padding holds.
+// Bytes are valid until the iterator goes on.
+func (c Crossing) Yielded(b *Block, code jen.Code, padding *Expr, t ir.GoType, hint string) Value {
+	if padding == nil {
+		return c.FromGo(b, code, t, hint)
+	}
+	result, null, present := b.declare(hint, GoType(t.Type)), b.define(hint+" null", trueExpr), b.Nested()
+	v := c.FromGo(present, code, t, hint)
+	present.assign(result, v.Expr)
+	present.assign(null, v.null())
+	b.when(Not(*padding), present)
+	return newValue(t.Type.OrNull(true), result, null)
+}

@@ -1,0 +1,37 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/pipec-dev/pipec/dsl"
+	"github.com/pipec-dev/pipec/ir"
+)
+
+// explode adds the element as set adds a column: in place of one of the same name.
+func (c *checker) explode(in *relation, s *stage) *relation {
+	left := slices.Equal(s.Modifiers, []string{"left"})
+	if s.Modifiers != nil && !left {
+		c.fail(s, "only left may come before explode", "write explode NAME = LIST, or left explode to keep rows that have no elements")
+	}
+	item := s.Items.List[0]
+	replaced, isColumn := item.Value.(*dsl.Ref)
+	if item.Name != nil {
+		replaced = &dsl.Ref{Span: item.Name.Span, Name: item.Name.String()}
+	} else if !isColumn {
+		c.needsName(item)
+	}
+	list := c.typed(c.expr(&scope{rows: in, exploded: item.Value}, item.Value))
+	if t := list.Type(); t.Kind != ir.List {
+		c.fail(item.Value, "explode needs a list, not "+article(t), when(t.Kind == ir.String, "write split("+c.text(item.Value)+`, " ")`))
+	}
+	element := c.plan.NewColumn(replaced.Name, list.Type().Element().OrNull(left))
+	node := &ir.Explode{NodeInfo: s.trapped(), Input: in.node, List: list, Element: element, Left: left}
+	fields, added := slices.Clone(in.fields), field{column: element, qualifier: in.head, origin: in.head}
+	if len(in.named(replaced.Name)) == 0 {
+		return in.then(node, append(fields, added))
+	}
+	old := &fields[c.locate(in, replaced)]
+	added.qualifier = old.qualifier
+	*old = added
+	return in.then(new(projection).over(node, nil, columnsOf(fields), ir.NodeInfo{Pos: s.info.Pos}), fields)
+}

@@ -1,0 +1,52 @@
+package check
+
+import (
+	"errors"
+	"go/types"
+
+	"github.com/pipec-dev/pipec/ir"
+)
+
+// goList says how a slice or an iterator of a Go type holds a list.
+func (c *checker) goList(base string, element types.Type) (ir.GoType, error) {
+	if c.inGoList {
+		return ir.GoType{}, errors.New("a list cannot hold lists")
+	}
+	c.inGoList = true // which also ends a type that holds itself
+	defer func() { c.inGoList = false }()
+	held, err := c.goType(element)
+	return withElement(ir.GoType{Base: base}, held), err
+}
+
+// withElement gives a Go list with elements of another type.
+func withElement(list, element ir.GoType) ir.GoType {
+	list.Type, list.Element = ir.ListOf(element.Type).OrNull(list.Type.Nullable), &element
+	return list
+}
+
+// yielded gives T if t is an iter.Seq[T] or a function like it, else nil.
+func yielded(t types.Type) types.Type {
+	seq, ok := t.Underlying().(*types.Signature)
+	if !ok || seq.Params().Len() != 1 || seq.Results().Len() != 0 {
+		return nil
+	}
+	yield, ok := types.Unalias(seq.Params().At(0).Type()).(*types.Signature)
+	if !ok || yield.Variadic() || yield.Params().Len() != 1 || yield.Results().Len() != 1 || !types.Identical(yield.Results().At(0).Type(), types.Typ[types.Bool]) {
+		return nil
+	}
+	return yield.Params().At(0).Type()
+}
+
+// completeList gives the elements of a Go list what toGo gives a single value.
+func (c *checker) completeList(o operand, to ir.GoType) ir.GoType {
+	var element operand
+	if isList(o) && !untyped(o.value.Type()) {
+		element = operand{at: o.at, value: o.value}.members()[0]
+	}
+	if len(o.elements) > 0 && to.Element.Type.Kind == ir.Decimal && element.kind() == ir.Float {
+		// Numbers with a point are decimals beside one.
+		beside := operand{at: o.at, value: &ir.Const{Of: decimalOf(1, 0)}}
+		element.value = &ir.Const{Of: c.commonElement("mix", append([]operand{beside}, o.elements...))}
+	}
+	return withElement(to, c.complete(element, *to.Element))
+}

@@ -1,0 +1,137 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/pipec-dev/pipec/dsl"
+	"github.com/pipec-dev/pipec/ir"
+)
+
+// listLiteral checks [a, b]. Its elements are kept, to take a type from where it stands.
+func (c *checker) listLiteral(s *scope, e *dsl.List) operand {
+	o := operand{at: e, elements: []operand{}}
+	for _, value := range e.Values {
+		element := c.expr(s, value)
+		if element.kind() == ir.List {
+			c.fail(value, "a list cannot hold lists")
+		}
+		o.elements = append(o.elements, element)
+	}
+	o.value = c.literalListOf(o, c.commonElement("mix", o.elements))
+	return o
+}
+
+// commonElement gives the type that holds all the elements. It has no kind if all are the word null.
+func (c *checker) commonElement(verb string, elements []operand) ir.Type {
+	var element ir.Type
+	if slices.ContainsFunc(elements, func(o operand) bool { return !o.isNull() }) {
+		element = capped(c.common(verb, elements))
+	}
+	return element.OrNull(slices.ContainsFunc(elements, operand.nullable))
+}
+
+func (c *checker) literalListOf(o operand, element ir.Type) ir.Expr {
+	if len(o.elements) == 0 {
+		return &ir.Const{Of: ir.ListOf(element)}
+	}
+	values := make([]ir.Expr, len(o.elements))
+	for i, e := range o.elements {
+		values[i] = c.convert(e, element)
+	}
+	return c.call(ir.MakeList, ir.ListOf(element), o.at, values...)
+}
+
+// members gives operands that stand for the elements of a list.
+func (o operand) members() []operand {
+	if o.elements != nil {
+		return o.elements
+	}
+	return []operand{{at: o.at, value: &ir.Ref{Column: ir.Column{Type: o.value.Type().Element()}}}}
+}
+
+// commonList is common for operands that are all lists or null.
+func (c *checker) commonList(verb string, operands []operand) ir.Type {
+	var members []operand
+	lists := slices.DeleteFunc(slices.Clone(operands), operand.isNull)
+	for _, o := range lists {
+		members = append(members, o.members()...)
+	}
+	all := ir.ListOf(c.commonElement(verb, members))
+	c.requireElementType(lists[0].at, all)
+	for _, o := range lists {
+		if !listFits(o, all) {
+			c.fail(o.at, "cannot "+verb+" "+o.describe()+" with "+article(all), "the elements of a list are not converted")
+		}
+	}
+	return all.OrNull(slices.ContainsFunc(lists, operand.nullable))
+}
+
+// widenList is widen for two lists, whose elements must be held alike.
+func widenList(a, b ir.Type) (ir.Type, bool) {
+	element, _ := widen(a.Element(), b.Element())
+	return ir.ListOf(element).OrNull(a.Nullable || b.Nullable), a.Element().Kind == b.Element().Kind && a.Scale == b.Scale
+}
+
+// listFits is assignable for a list.
+func listFits(o operand, to ir.Type) bool {
+	if o.elements == nil {
+		both, ok := widenList(o.value.Type(), to)
+		return ok && both.NotNull() == to.NotNull()
+	}
+	return !slices.ContainsFunc(o.elements, func(e operand) bool {
+		return !assignable(e, to.Element()) || e.nullable() && !to.Element().Nullable
+	})
+}
+
+func isList(o operand) bool { return o.kind() == ir.List }
+
+func isScalar(o operand) bool { return !isList(o) && !o.isNull() }
+
+// untyped reports whether t is that of [] or [null].
+func untyped(t ir.Type) bool { return t.Kind == ir.List && t.Element().Kind == 0 }
+
+func (c *checker) requireElementType(at dsl.Node, t ir.Type) {
+	if untyped(t) {
+		c.fail(at, "nothing here says which type this list's elements have", "use it beside a list that has a type, or write [int(null)] for [null]")
+	}
+}
+
+// refuseList fails for a list, where a value has to be what the words say.
+func (c *checker) refuseList(at dsl.Node, t ir.Type, be string) {
+	if t.Kind == ir.List {
+		c.fail(at, "a list cannot "+be, "use its elements, with explode or contains, or its JSON, with string(...)")
+	}
+}
+
+// refuseListKey fails for a column that is a list.
+func (c *checker) refuseListKey(at dsl.Node, column ir.Column) {
+	c.refuseList(at, column.Type, "be a key, and "+dsl.Quote(column.Name)+" is one")
+}
+
+func (c *checker) listLen(call *dsl.Call, list operand) ir.Expr {
+	return c.strict(ir.ListLen, intType, call, list.value)
+}
+
+func (c *checker) listContains(call *dsl.Call, list, wanted operand) ir.Expr {
+	c.refuseList(wanted.at, ir.Type{Kind: wanted.kind()}, "be an element of a list")
+	if list.elements != nil {
+		list = operand{at: list.at, value: c.literalListOf(list, c.commonElement("compare", append(slices.Clip(list.elements), wanted)))}
+	}
+	all := c.typed(list)
+	element := all.Type().Element().OrNull(true)
+	if element.Kind != ir.Decimal || wanted.value == nil || !assignable(wanted, element) {
+		return c.strict(ir.ListContains, boolType, call, all, c.assign(wanted, element))
+	}
+	// A number that is too large for the elements is not among them, which is no error.
+	widest := c.strict(ir.Saturate, decimalOf(ir.MaxPrecision, element.Scale), wanted.at, wanted.value)
+	return c.strict(ir.ListContains, boolType, call, all, widest)
+}
+
+func (c *checker) split(s *scope, call *dsl.Call, args []dsl.Expr) ir.Expr {
+	text, separator := c.assign(c.expr(s, args[0]), stringType.OrNull(true)), c.assign(c.expr(s, args[1]), stringType.OrNull(true))
+	if separator.Type().Nullable {
+		// A null separator splits nothing, as does a byte that no string holds.
+		separator = c.call(ir.Coalesce, stringType, args[1], separator, &ir.Const{Of: stringType, Text: "\xff"})
+	}
+	return c.strict(ir.Split, ir.ListOf(stringType), call, text, separator)
+}
