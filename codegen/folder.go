@@ -97,6 +97,7 @@ func (d *folder) spec(g *generator, options csv.Options) jen.Code {
 	return fields{}.addIf(len(keys) > 0, "Layout", layoutSpec(d.layout, d.keys)).
 		addIf(len(keys) > 0, "Keys", keys.multiline(jen.Index().Qual(indexPath, "Key"))).
 		add("Columns", columns.multiline(jen.Index().Qual(indexPath, "Column"))).
+		addIf(options.Lines, "Extension", jen.Lit(".txt")).
 		addIf(options != csv.Options{}, "CSV", jen.Add(g.csvOptions(options)).Dot("Indexed").Call()).
 		multiline(jen.Op("&").Qual(execPath, "FolderSpec"))
 }

@@ -26,7 +26,8 @@ func (g *generator) addScan(n *ir.Scan) {
 			source.Dot("Trapping").Call()
 			kernel[0] = jen.Qual(trapPath, "Malformed").Call(g.trap(n), kernel[0])
 		}
-		scan = jen.Qual(execPath, "AddScan").Call(append([]jen.Code{jen.Id("plan"), name, path, source}, kernel...)...)
+		equipped := g.fileSource(n, &connector.File, source, jen.Op("*").Qual(csvPath, "Batch"))
+		scan = jen.Qual(execPath, "AddScan").Call(append([]jen.Code{jen.Id("plan"), name, path, equipped}, kernel...)...)
 	case *ir.Rows:
 		scan = jen.Id("plan").Dot("AddRows").Call(append([]jen.Code{name, jen.Lit(len(connector.Values))}, g.rowsKernel(n, connector)...)...)
 	case *ir.GoSource:

@@ -89,10 +89,11 @@ func (op *write) asCSV(g *generator, sink *ir.CSV, spec fields) fields {
 		op.appendValue = op.appendLine
 	}
 	var names []jen.Code
-	for _, column := range op.node.Output {
+	inFiles, _ := stored(op.node)
+	for _, column := range inFiles {
 		names = append(names, jen.Lit(column.Name))
 	}
-	spec = spec.add("Path", path).addIf(sink.Create, "Create", jen.True()).
+	spec = g.filePlace(spec, &sink.File, path).
 		add("Header", jen.Add(local).Dot("Header").Call(jen.Index().String().Values(names...))).
 		addIf(sink.Options.Encoding != "", "Encode", jen.Add(local).Dot("Encode"))
 	if sink.Options.Lines || !mayBeFolder(sink.Path) {
@@ -136,7 +137,11 @@ func appendLiteral(text jen.Code, literal string) jen.Code {
 
 func (op *write) feed(f *flow, _ int) {
 	out := f.port("out", member(op.field), "Buffer")
-	values := f.columns(op.node.Output)
+	inFiles, inFolders := stored(op.node)
+	values := f.columns(inFiles)
+	if len(inFolders) > 0 {
+		f.add(out().Dot("Partition").Call(f.partitionFolders(inFolders, out().Dot("Key"))))
+	}
 	if op.folder != nil {
 		op.folder.noteKey(f, out)
 	}

@@ -26,10 +26,8 @@ type Connector interface {
 
 // CSV is a csv(...) source or sink, or with Options.Lines a lines(...) one.
 type CSV struct {
-	Path    Expr // a string over params and the environment
+	File
 	Options csv.Options
-	// Create makes a sink refuse to replace what is there.
-	Create bool
 	// Order is set by a pass on a source that is an indexed folder, if the plan
 	// relies on that order. Its keys are fields of the Scan. The job checks it.
 	Order []SortKey

@@ -7,6 +7,7 @@ import (
 
 	"github.com/pipec-dev/pipec/dsl"
 	"github.com/pipec-dev/pipec/ir"
+	"github.com/pipec-dev/pipec/rt/csv"
 )
 
 // connector checks a call as a source or as a sink. One with neither function
@@ -67,7 +68,7 @@ func (c *checker) connector(e dsl.Expr) (*dsl.Call, connector) {
 
 func (c *checker) csvSource(call *dsl.Call, _ schema, s *settings) ir.Connector {
 	source := &ir.CSV{}
-	c.csv(call, "a csv source", source, c.trapOptions(s), options{
+	c.textFile(call, "a csv source", source, c.csvOptions(&source.Options), c.trapOptions(s), options{
 		"skip":       func(e dsl.Expr) { source.Options.Skip = int(c.integer(e, "skip", 0, math.MaxInt32)) },
 		"max_record": func(e dsl.Expr) { source.Options.MaxRecord = c.size(e, "max_record") },
 	})
@@ -76,21 +77,13 @@ func (c *checker) csvSource(call *dsl.Call, _ schema, s *settings) ir.Connector 
 
 func (c *checker) csvSink(call *dsl.Call, to *writing) ir.Connector {
 	sink := &ir.CSV{}
-	c.csv(call, "a csv sink", sink, options{
-		"mode":      func(e dsl.Expr) { sink.Create = choice(c, e, "mode", "create", "replace") == "create" },
-		"partition": nil,
-		"ordered":   nil,
-	})
-	c.claim(sink.Path, "sink", call.Args[0])
-	if isFolder(sink.Path) {
-		c.requireIndexable(to.rows, call.Args[0])
-	}
+	defer c.validate(call, &sink.Options, len(c.problems))
+	c.fileSink(call, "a csv sink", &sink.File, to, c.csvOptions(&sink.Options))
 	return sink
 }
 
-// csv fills in what csv sources and sinks have in common.
-func (c *checker) csv(call *dsl.Call, owner string, file *ir.CSV, own ...options) {
-	o := &file.Options
+// csvOptions are those that csv sources and sinks have in common.
+func (c *checker) csvOptions(o *csv.Options) options {
 	shared := options{
 		"header":    func(e dsl.Expr) { o.NoHeader = c.constant(e, "header", ir.Bool).Int.Sign() == 0 },
 		"null":      func(e dsl.Expr) { o.Null = c.constantText(e, "null") },
@@ -106,21 +99,20 @@ func (c *checker) csv(call *dsl.Call, owner string, file *ir.CSV, own ...options
 			}
 		}
 	}
-	c.textFile(call, owner, file, append(own, shared)...)
+	return shared
 }
 
-// textFile reads the path and the options of a csv or lines connector.
-func (c *checker) textFile(call *dsl.Call, owner string, file *ir.CSV, known ...options) {
-	if name := file.Name(); len(call.Args) == 0 || call.Args[0].Option != "" {
-		c.fail(call, name+" needs a path first",
-			fmt.Sprintf(`write %[1]s("file.%s"), or %[1]s("-") for standard input or output`, name, cmp.Or(when(file.Options.Lines, "txt"), "csv")))
-	}
-	before := len(c.problems)
-	c.options(owner, call.Args[1:], known...)
-	if err := file.Options.Validate(); err != nil && len(c.problems) == before {
+// textFile is fileSource for a connector that rt/csv reads.
+func (c *checker) textFile(call *dsl.Call, owner string, file *ir.CSV, own ...options) {
+	defer c.validate(call, &file.Options, len(c.problems))
+	c.fileSource(call, owner, &file.File, own...)
+}
+
+// validate checks the options together, unless there are more problems than before they were read.
+func (c *checker) validate(call *dsl.Call, o *csv.Options, before int) {
+	if err := o.Validate(); err != nil && len(c.problems) == before {
 		c.report(call, err.Error())
 	}
-	file.Path = c.path(c.plain(call.Args[0]))
 }
 
 func (c *checker) logSink(call *dsl.Call, _ *writing) ir.Connector {

@@ -36,6 +36,8 @@ type Batch struct {
 	mayBeNull [256]bool // by the first byte of a field that is not empty
 	scratch   []byte    // decoded fields, each at its offset in text
 
+	widened []uint32 // ends, with the fields that folders give
+
 	file   *dialect
 	line   int64 // of text[start]
 	origin int64 // the offset of text[0] in the file

@@ -35,8 +35,8 @@ type search struct {
 	complete bool
 }
 
-// findDialect reads a file's dialect, and drops what precedes its rows from h.
-func (s *Source) findDialect(h *head, path string) (*dialect, error) {
+// readDialect reads a file's dialect, and drops what precedes its rows from h.
+func (s *Source) readDialect(h *head, path string) (*dialect, error) {
 	for skipped := 0; skipped < s.options.Skip && (!h.eof || len(h.text) > 0); skipped++ {
 		if err := h.skipLine(); err != nil {
 			return nil, err
@@ -83,6 +83,10 @@ func (s *search) newDialect(under syntax, r record, indexes []int) *dialect {
 	d.places = make([]Place, len(s.columns))
 	for i, c := range s.columns {
 		if d.places[i] = (Place{i, c.isText()}); indexes != nil {
+			if indexes[i] < 0 {
+				d.places[i].index = inFolder
+				continue
+			}
 			d.places[i].index = indexes[i] * d.step()
 		}
 		d.dropsEmpty = d.dropsEmpty || !c.Nullable && !c.isText()
@@ -137,7 +141,7 @@ func (s *search) byHeader() (*dialect, int, error) {
 				continue
 			}
 			line := matchNames(s.columns, cells, under, r)
-			if line.found == len(s.columns) {
+			if line.isWhole(s.columns) {
 				whole = append(whole, line)
 			}
 			if line.nearerThan(nearest) {
@@ -216,6 +220,9 @@ func (s *search) readsAsData(d *dialect, start int) bool {
 	}
 	parser := newValues(s.settings)
 	for i, column := range s.columns {
+		if d.places[i].index == inFolder {
+			continue
+		}
 		text := strings.TrimSpace(cells[d.places[i].index/d.step()])
 		isNull := column.Nullable && (text == "" || text == s.options.Null)
 		if !isNull && parser.check(column, text) != nil {

@@ -1,7 +1,6 @@
 package csv
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -13,14 +12,14 @@ import (
 
 	"github.com/pipec-dev/pipec/rt"
 	"github.com/pipec-dev/pipec/rt/source/files"
-	"github.com/pipec-dev/pipec/rt/vfs"
 )
 
 // input is an open file, positioned at its first row.
 type input struct {
 	*dialect
 	files.File
-	handle *vfs.File // nil for standard input
+	closer io.Closer
+	handle io.ReaderAt // nil for a Sequential file
 	// stream is set if the text must be read in order: it comes from a pipe, or
 	// through a decoder. Otherwise the rows are at [offset, end) in handle.
 	stream      io.Reader
@@ -29,8 +28,12 @@ type input struct {
 	unitSize    int // bytes in the file for each decoded character, or 0
 }
 
-var compressions = [...]struct{ magic, name string }{
-	{"\x1f\x8b", "gzip"}, {"\x28\xb5\x2f\xfd", "zstd"}, {"\xfd7zXZ\x00", "xz"}, {"PK\x03\x04", "zip, as an .xlsx workbook is"},
+const unpackFirst = "which is not supported; unpack it first"
+
+var compressions = [...]struct{ magic, name, advice string }{
+	{"\x1f\x8b", "gzip", "but its name does not say so; add compression: gzip"},
+	{"\x28\xb5\x2f\xfd", "zstd", "but its name does not say so; add compression: zstd"},
+	{"\xfd7zXZ\x00", "xz", unpackFirst}, {"PK\x03\x04", "zip, as an .xlsx workbook is", unpackFirst},
 }
 
 var byteOrderMarks = [...]string{byteOrderMark, "\xff\xfe", "\xfe\xff"}
@@ -44,31 +47,31 @@ func fileMagics() []string {
 	return magics
 }
 
-func (s *Source) openInput(ctx context.Context, f files.File, memory *ledger) (*input, error) {
+func (s *fileScan) openInput(f files.File) (*input, error) {
 	in := &input{File: f, end: f.Size}
-	h, name := &head{from: s.env.Stdin, line: 1, memory: memory}, "<stdin>"
-	if f.Path != files.Stdin {
-		var err error
-		if in.handle, err = files.Open(ctx, s.env.Files, f); err != nil {
+	h, name := &head{line: 1, memory: &s.memory}, f.Name()
+	if f.Sequential() {
+		text := s.ahead.Open(f, s.waiting)
+		h.from, in.closer = text, text
+	} else {
+		content, err := files.Open(s.ctx, s.env, f)
+		if err != nil {
 			return nil, err
 		}
-		h.from, name = in.handle, f.Path
-	}
-	if f.Stream() {
-		h.from = files.Interruptible(ctx, h.from)
+		h.from, in.closer, in.handle = content, content, content
 	}
 	defer h.release()
 	err := in.decode(h, s.settings.charset, name)
 	if err == nil {
-		in.dialect, err = s.findDialect(h, name)
+		in.dialect, err = s.findDialect(h, f)
 	}
 	if err != nil {
 		_ = in.close() // the first error is the one to report
 		return nil, err
 	}
-	in.offset, in.firstLine, in.decoded = h.offset, h.line, in.unitSize > 0
+	in.offset, in.firstLine, in.decoded = h.offset, h.line, in.unitSize > 0 || f.Sequential()
 	// Files that the system makes up as they are read claim to be empty.
-	if f.Stream() || f.Size == 0 || in.unitSize > 0 {
+	if f.Stream() || f.Size == 0 || in.decoded {
 		in.stream = h.rest()
 	}
 	return in, nil
@@ -80,7 +83,7 @@ func (in *input) decode(h *head, declared charset, name string) error {
 		if found, err := h.startsWith(compression.magic); err != nil {
 			return err
 		} else if found {
-			return &rt.DataError{Path: name, Reason: fmt.Sprintf("the input is compressed (%s), which is not supported; unpack it first", compression.name)}
+			return &rt.DataError{Path: name, Reason: fmt.Sprintf("the input is compressed (%s), %s", compression.name, compression.advice)}
 		}
 	}
 	encoding := declared.encoding
@@ -135,9 +138,4 @@ func (in *input) read(p []byte) (n int, last bool, err error) {
 	return readAtLeast(in.stream, p, atLeast)
 }
 
-func (in *input) close() error {
-	if in.handle == nil {
-		return nil
-	}
-	return in.handle.Close()
-}
+func (in *input) close() error { return in.closer.Close() }

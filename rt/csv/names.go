@@ -92,9 +92,12 @@ func (s *search) noHeader(nearest *reading) error {
 	}
 	var missing []string
 	for i, column := range s.columns {
-		if nearest.indexes[i] < 0 {
+		if nearest.indexes[i] < 0 && !column.optional {
 			missing = append(missing, column.header())
 		}
+	}
+	if missing == nil {
+		missing = []string{s.columns[0].header()}
 	}
 	reason := fmt.Sprintf("no column %s in the header, which has %s", listNames(missing), listNames(nearest.cells))
 	if near := nearest.closestTo(missing[0]); near != "" {

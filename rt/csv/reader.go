@@ -34,6 +34,14 @@ type piece struct {
 
 // Next implements source.Reader.
 func (r *reader) Next() (int, *Batch, error) {
+	number, b, err := r.next()
+	if err == nil {
+		b.addFolderFields()
+	}
+	return number, b, err
+}
+
+func (r *reader) next() (int, *Batch, error) {
 	s := r.scan
 	if r.held > 0 {
 		s.memory.release(r.held)
@@ -101,7 +109,7 @@ func (r *reader) take(p *piece) (small *files.File, err error) {
 		}
 		f := &s.waiting[0]
 		s.waiting, p.first = s.waiting[1:], true
-		if f.Size > 0 && f.Size*maxExpansion < int64(s.pieceSize) {
+		if !f.Sequential() && f.Size > 0 && f.Size*maxExpansion < int64(s.pieceSize) {
 			return f, nil
 		}
 		if s.current, err = s.open(*f); err != nil {
@@ -126,7 +134,7 @@ func (r *reader) cut(p *piece, size int) (err error) {
 		size = int(min(int64(size), max(in.end-in.offset, 0)))
 		p.last = in.offset+int64(size) >= in.end
 	}
-	if need := p.from + size + padding; cap(r.buffer) < need {
+	if need := p.from + size + padding + in.folderFields.size(); cap(r.buffer) < need {
 		r.buffer = make([]byte, max(need, min(2*cap(r.buffer), r.scan.pieceSize)))
 	}
 	if in.stream != nil {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/pipec-dev/pipec/rt/csv/internal/scan"
+	"github.com/pipec-dev/pipec/rt/hive"
 )
 
 // Each of these texts leaves syntax.split in one of its states. Put before a
@@ -123,6 +124,9 @@ type dialect struct {
 	// dropsEmpty is set if a row of empty fields cannot be data.
 	dropsEmpty bool
 	trapping   bool
+
+	folders      hive.Folders
+	folderFields folderFields
 }
 
 // rowEntries is how many offsets split gives for a row.

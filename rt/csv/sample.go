@@ -22,7 +22,8 @@ type Sampled struct {
 
 // Sample reads a few small batches from places spread over the resolved input,
 // for estimates only: where a record starts is guessed. Rows never appear
-// twice, and a small input is covered whole. Streams are left unread.
+// twice, and a small input is covered whole. Streams, and compressed and remote
+// files, are left unread.
 func (s *Source) Sample(ctx context.Context) ([]Sampled, error) {
 	if s.files == nil {
 		return nil, errUnresolved
@@ -43,7 +44,7 @@ func (s *Source) Sample(ctx context.Context) ([]Sampled, error) {
 			places = append(places, next)
 		}
 		next -= max(f.Size, 0)
-		if f.Size <= 0 || step > 0 && places == nil {
+		if f.Size <= 0 || f.Sequential() || step > 0 && places == nil {
 			continue
 		}
 		size := sampleSize
@@ -96,8 +97,9 @@ func (s *Source) sampleFile(ctx context.Context, f files.File, places []int64, s
 			continue
 		}
 		b.file, b.text = in.dialect, p.text
+		b.addFolderFields()
 		covered := b.end - b.start
-		if in.decoded {
+		if in.unitSize > 0 {
 			covered = in.unitSize * utf8.RuneCount(b.text[b.start:b.end])
 		}
 		samples = append(samples, Sampled{b, int64(covered)})

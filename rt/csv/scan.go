@@ -22,6 +22,7 @@ type fileScan struct {
 	cancel context.CancelFunc
 	split  *source.Split // or nil
 	memory ledger
+	ahead  *files.Ahead
 
 	taking  sync.Mutex
 	taken   int
@@ -48,6 +49,7 @@ type carry struct {
 func (s *Source) newScan(ctx context.Context, inputs []files.File, split *source.Split) *fileScan {
 	scan := &fileScan{Source: s, split: split, waiting: inputs}
 	scan.ctx, scan.cancel = context.WithCancel(ctx)
+	scan.ahead = files.NewAhead(scan.ctx, s.env)
 	scan.memory.account = s.env.Reserve
 	scan.turn.changed.L = &scan.turn.mu
 	return scan
@@ -61,6 +63,7 @@ func (s *fileScan) NewReader() source.Reader[*Batch] {
 // Close implements source.Scan.
 func (s *fileScan) Close() error {
 	s.cancel()
+	s.ahead.Close()
 	s.memory.release(int(s.memory.held.Load()))
 	if in := s.current; in != nil {
 		s.current = nil
@@ -70,7 +73,7 @@ func (s *fileScan) Close() error {
 }
 
 func (s *fileScan) open(f files.File) (*input, error) {
-	in, err := s.openInput(s.ctx, f, &s.memory)
+	in, err := s.openInput(f)
 	if err != nil || s.split == nil {
 		return in, err
 	}

@@ -22,6 +22,8 @@ type Column struct {
 	Header   string // what the file calls it; empty for Name
 	Type     string // as a .pipe file spells it, such as "decimal(12, 2)"
 	Nullable bool
+
+	optional bool // the file may lack it, since a folder has it
 }
 
 func (c Column) header() string { return cmp.Or(c.Header, c.Name) }
@@ -63,10 +65,7 @@ func (s *Source) Resolve(env source.Env) (extent source.Extent, err error) {
 	if s.settings, err = s.options.compile(); err != nil {
 		return extent, err
 	}
-	if s.path == files.Stdin && env.Stdin == nil {
-		return extent, errors.New("this run has no standard input")
-	}
-	if s.files, err = files.Expand(s.path); err != nil {
+	if s.files, err = files.Find(env, s.path); err != nil {
 		return extent, err
 	}
 	if env.Reserve == nil {

@@ -13,8 +13,8 @@ import (
 )
 
 // Splits implements source.Source. A file's first split starts at 0, and so
-// holds the header. A file that is not UTF-8 is one split. So is all that
-// follows the last cut before a malformed record: reading it reports the fault.
+// holds the header. A file that is compressed, remote or not UTF-8 is one split.
+// So is all that follows the last cut before a malformed record: reading it reports the fault.
 func (s *Source) Splits(ctx context.Context, size int64) ([]source.Split, error) {
 	if s.files == nil {
 		return nil, errUnresolved
@@ -25,7 +25,7 @@ func (s *Source) Splits(ctx context.Context, size int64) ([]source.Split, error)
 			return nil, fmt.Errorf("%s: a stream cannot be split", f.Path)
 		}
 		splits = append(splits, source.Split{Path: f.Path, End: f.Size, Line: 1})
-		if f.Size <= size {
+		if f.Size <= size || f.Sequential() {
 			continue
 		}
 		var err error

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/pipec-dev/pipec/rt/access"
 	"github.com/pipec-dev/pipec/rt/index"
 	"github.com/pipec-dev/pipec/rt/sink"
 )
@@ -18,6 +19,8 @@ type FolderSpec struct {
 	Keys    []index.Key
 	Columns []index.Column
 	CSV     index.CSV
+	// Extension ends the names of the parts. It is ".csv" if empty.
+	Extension string
 }
 
 // chunk describes the rows in one buffer, all of one segment.
@@ -26,14 +29,16 @@ type chunk struct {
 	rows        int64
 	first, last string // order keys
 	keysHidden  bool
+	partition   string
 }
 
 // partWriter takes a sink's buffers in order, and writes the parts one after
 // another, so that one file is open at a time.
 type partWriter struct {
-	spec   *FolderSpec
-	folder *sink.Folder
-	header []byte
+	spec        *FolderSpec
+	folder      sink.Tree
+	header      []byte
+	compression access.Compression
 
 	mu     sync.Mutex
 	chunks map[*byte]chunk // of the buffers in the queue, by their first bytes
@@ -64,6 +69,9 @@ func (p *partWriter) Write(buffer []byte) (int, error) {
 	if !ok {
 		return 0, undistributed("writing a folder").refusal()
 	}
+	if c.partition != "" {
+		return p.writePartition(c, buffer)
+	}
 	if err := p.advance(c.part); err != nil {
 		return 0, err
 	}
@@ -92,13 +100,18 @@ func (p *partWriter) advance(to int) error {
 			return err
 		}
 		place := p.spec.Layout.part(len(p.parts))
-		part := index.Part{File: fmt.Sprintf("part-%05d.csv", place.Index), Bytes: int64(len(p.header)), Machine: place.Machine, Core: place.Core}
+		name := p.partName(place.Index)
+		part := index.Part{File: p.folder.Stored(name), Bytes: int64(len(p.header)), Machine: place.Machine, Core: place.Core}
 		p.parts = append(p.parts, part)
-		if err := p.startFile(part.File, p.header); err != nil {
+		if err := p.startFile(name, p.header); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (p *partWriter) partName(number int) string {
+	return fmt.Sprintf("part-%05d%s%s", number, p.spec.extension(), p.compression.Suffix())
 }
 
 func (p *partWriter) startFile(name string, text []byte) (err error) {
@@ -145,10 +158,11 @@ func (p *partWriter) prepare() error {
 
 // bufferKeys is what a Buffer knows of its rows' place in a folder.
 type bufferKeys struct {
-	// Key is room in which generated code builds an order key.
+	// Key is room in which generated code builds an order key, or a partition's folders.
 	Key []byte
 
 	segment     segment
+	partition   string
 	first, last []byte
 	keysHidden  bool
 	announced   int64 // rows
@@ -177,6 +191,6 @@ func (b *Buffer) enterSegment(s segment) {
 
 // announce tells the folder what is in a buffer that is about to be queued.
 func (b *Buffer) announce(buffer []byte) {
-	b.write.parts.announce(buffer, chunk{b.segment, b.rows - b.announced, string(b.first), string(b.last), b.keysHidden})
+	b.write.parts.announce(buffer, chunk{b.segment, b.rows - b.announced, string(b.first), string(b.last), b.keysHidden, b.partition})
 	b.announced = b.rows
 }

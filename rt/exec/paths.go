@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pipec-dev/pipec/rt/access"
 	"github.com/pipec-dev/pipec/rt/sink"
 )
 
@@ -16,6 +17,9 @@ import (
 func (r *run) checkPaths() error {
 	var written []string
 	for _, d := range r.outputs.Destinations {
+		if access.IsRemote(d.Remote) {
+			d.Path = d.Remote
+		}
 		if d.Path == "" {
 			continue
 		}
@@ -77,6 +81,9 @@ func (r *run) checkStreams() error {
 func (s *Scan) takesIn(path string) bool {
 	if s.path == "" || s.path == standardStream {
 		return false
+	}
+	if access.IsRemote(s.path) || access.IsRemote(path) {
+		return access.IsRemote(s.path) && strings.TrimSuffix(s.path, "/") != path && access.Reaches(s.path, path)
 	}
 	if info, err := os.Stat(s.path); err == nil {
 		return info.IsDir() && listedIn(sink.Resolve(s.path), path)

@@ -1,10 +1,8 @@
 package exec
 
 import (
-	"fmt"
-	"strings"
-
 	"github.com/pipec-dev/pipec/rt/abort"
+	"github.com/pipec-dev/pipec/rt/access"
 	"github.com/pipec-dev/pipec/rt/sink"
 )
 
@@ -20,9 +18,10 @@ const (
 // WriteSpec describes a sink of text.
 type WriteSpec struct {
 	Name string
-	Path string
-	// Create refuses to replace what is at Path.
-	Create bool
+	// Path, Create, Partitioned and Means are those of a FilePlace.
+	Path                string
+	Create, Partitioned bool
+	Means               access.Means
 	// Folder is set if Path may end in a slash.
 	Folder *FolderSpec
 	// Log sends the text to standard error, in place of Path.
@@ -38,10 +37,12 @@ type WriteSpec struct {
 type Write struct {
 	inlet
 	idle
-	spec   WriteSpec
-	target sink.Target
-	parts  *partWriter // in place of target, for a folder
-	queue  *sink.Queue
+	spec     WriteSpec
+	target   sink.Target
+	parts    *partWriter // in place of target, for a folder
+	queue    *sink.Queue
+	compress *access.Encoder // or nil
+	header   []byte          // as the file has it
 	// The header waits for the first rows, so that a job that fails at once prints nothing.
 	headed bool
 }
@@ -62,31 +63,38 @@ func (s *Write) destination() sink.Destination {
 	if s.spec.Log {
 		return sink.Destination{}
 	}
-	return sink.At(s.spec.Path)
+	return s.place().destination()
+}
+
+func (s *Write) place() FilePlace {
+	return FilePlace{Path: s.spec.Path, Create: s.spec.Create, Partitioned: s.spec.Partitioned, Means: s.spec.Means}
 }
 
 func (s *Write) openTarget(r *run) (err error) {
-	switch path := s.spec.Path; {
-	case s.spec.Log || path == "/dev/stderr":
+	if s.compress, err = s.spec.Means.EncoderFor(s.spec.Path); err != nil {
+		return err
+	}
+	// Even without a header, a compressed file starts with a member, so that it is sound if it has no rows.
+	if len(s.spec.Header) > 0 || s.compress != nil {
+		if s.header, err = new(encoder).encode(s, nil, s.spec.Header); err != nil {
+			return err
+		}
+	}
+	switch {
+	case s.spec.Log:
 		s.target = sink.Stream("standard error", r.config.Stderr)
-	case path == standardStream || path == "/dev/stdout":
-		s.target = sink.Stream("standard output", r.config.Stdout)
-	case s.spec.Folder != nil && strings.HasSuffix(path, "/"):
+	case s.spec.Folder != nil && s.place().isFolder():
 		err = s.openFolder(r)
 	default:
-		s.target, err = sink.Open(r.config.Files, path, s.spec.Create)
+		s.target, err = s.place().openFile(r)
 	}
 	return err
 }
 
 func (s *Write) openFolder(r *run) error {
-	header, err := s.encode(nil, s.spec.Header)
-	if err != nil {
-		return err
-	}
-	folder, err := sink.OpenFolder(r.config.Files, s.spec.Path, s.spec.Create)
+	folder, err := s.place().openTree(r)
 	if err == nil {
-		s.parts = &partWriter{spec: s.spec.Folder, folder: folder, header: header, chunks: map[*byte]chunk{}}
+		s.parts = &partWriter{spec: s.spec.Folder, folder: folder, header: s.header, compression: s.spec.Means.Compression, chunks: map[*byte]chunk{}}
 	}
 	return err
 }
@@ -112,31 +120,17 @@ func (s *Write) write(p []byte) (int, error) {
 }
 
 func (s *Write) writeHeader() error {
-	if s.headed || len(s.spec.Header) == 0 {
+	if s.headed || len(s.header) == 0 {
 		return nil
 	}
 	s.headed = true
-	header, err := s.encode(nil, s.spec.Header)
-	if err == nil {
-		_, err = s.target.Write(header)
-	}
+	_, err := s.target.Write(s.header)
 	return err
-}
-
-func (s *Write) encode(dst, text []byte) ([]byte, error) {
-	if s.spec.Encode == nil {
-		return text, nil
-	}
-	dst, err := s.spec.Encode(dst[:0], text)
-	if err != nil {
-		return nil, fmt.Errorf("cannot write %s: %w", s.spec.Path, err)
-	}
-	return dst, nil
 }
 
 func (s *Write) prepare(*run) (sink.Change, error) {
 	if s.parts != nil {
-		return s.parts.folder, s.parts.prepare()
+		return s.prepareFolder()
 	}
 	if err := s.writeHeader(); err != nil {
 		return nil, err
@@ -161,6 +155,7 @@ type Buffer struct {
 
 	write   *Write
 	worker  *Worker
+	encoder encoder
 	encoded []byte
 	rows    int64
 }
@@ -188,14 +183,20 @@ func (b *Buffer) submit(endOfTask bool) {
 		task = b.worker.task
 	}
 	size := cap(b.Text)
-	full, err := b.write.encode(b.encoded, b.Text)
-	abort.On(err)
+	full := b.Text
+	if len(full) > 0 {
+		var err error
+		full, err = b.encoder.encode(b.write, b.encoded, full)
+		abort.On(err)
+	} else if b.write.encodes() {
+		full = b.encoded[:0]
+	}
 	if b.write.parts != nil && len(full) > 0 {
 		b.announce(full)
 	}
 	empty, err := b.write.queue.Submit(task, full, endOfTask)
 	abort.On(err)
-	if b.write.spec.Encode != nil {
+	if b.write.encodes() {
 		b.Text, b.encoded = b.Text[:0], empty
 	} else if b.Text = empty; empty == nil && size >= flushSize/4 {
 		b.Text = make([]byte, 0, min(size, flushSize+bufferSlack)) // rather than grow to it again

@@ -17,7 +17,7 @@ import (
 // how a later run knows that nothing in the folder is someone else's.
 const Manifest = ".pipec-files"
 
-// Folder is a folder that is replaced whole when the job succeeds. It is a Change.
+// Folder is a folder that is replaced whole when the job succeeds. It is a Tree.
 type Folder struct {
 	staging
 	mu    sync.Mutex
@@ -39,21 +39,34 @@ func OpenFolder(files vfs.FS, path string, create bool) (*Folder, error) {
 }
 
 func (f *Folder) open() error {
-	old, err := f.files.Stat(f.path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		err = nil
-	case err == nil && !old.IsDir():
-		err = errors.New("it is a file, not a folder")
-	case err == nil && !f.create:
-		err = f.checkMovable()
+	old, err := f.existing()
+	if err == nil && old != nil && !f.create {
+		err = checkOwnFolder(f.files, f.path)
+	}
+	if err == nil {
+		err = f.start(old, 0o600)
 	}
 	if err != nil {
 		return err
 	}
-	if err := f.start(old, 0o600); err != nil {
-		return err
+	return f.stage(old)
+}
+
+// existing describes the folder that is there, if there is one and renames can reach it.
+func (s *staging) existing() (fs.FileInfo, error) {
+	old, err := s.files.Stat(s.path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, nil
+	case err == nil && !old.IsDir():
+		err = errors.New("it is a file, not a folder")
+	case err == nil && !s.create:
+		err = s.checkMovable()
 	}
+	return old, err
+}
+
+func (f *Folder) stage(old fs.FileInfo) error {
 	if err := f.files.Mkdir(f.staged(), 0o777); err != nil || old == nil {
 		return err
 	}
@@ -65,21 +78,21 @@ func (f *Folder) open() error {
 	return f.inherit(staged, old)
 }
 
-func (f *Folder) checkMovable() error {
-	inner, err := f.files.Identify(f.path)
+func (s *staging) checkMovable() error {
+	inner, err := s.files.Identify(s.path)
 	if err != nil {
 		return err
 	}
-	outer, err := f.files.Identify(filepath.Dir(f.path))
+	outer, err := s.files.Identify(filepath.Dir(s.path))
 	switch {
 	case err != nil:
 		return err
 	case inner.Device != outer.Device:
 		return errors.New("a mount point cannot be replaced; name a folder in it")
-	case f.path == Resolve("."):
+	case s.path == Resolve("."):
 		return errors.New("the working folder cannot be replaced; name a folder in it")
 	}
-	return checkOwnFolder(f.files, f.path)
+	return nil
 }
 
 // checkOwnFolder fails if a folder holds anything that its manifest does not list.
@@ -159,11 +172,18 @@ func (f *Folder) Prepare() error {
 
 // Discard removes whatever has not been committed. It must always be called.
 func (f *Folder) Discard() {
+	f.closeParts()
+	f.discard()
+}
+
+func (f *Folder) closeParts() {
 	for _, p := range f.parts {
 		p.Discard()
 	}
-	f.discard()
 }
+
+// Stored implements Tree.
+func (f *Folder) Stored(name string) string { return name }
 
 // part is a file in a Folder.
 type part struct {

@@ -58,6 +58,9 @@ func (j *journal) copies() []string {
 func (j *journal) encode() []byte {
 	text := fmt.Appendf(nil, headerFormat, j.run.Job, j.run.Inputs)
 	for _, e := range j.entries {
+		if e.partitioned {
+			e.record = e.encodeLeaves()
+		}
 		text = fmt.Appendf(text, entryFormat, e.place, e.path, e.hidden, e.record, e.folder, e.create, e.before, e.after)
 	}
 	return text
@@ -83,6 +86,9 @@ func readJournal(files vfs.FS, path string) (*journal, error) {
 	for err == nil && text.Len() > 0 {
 		e := entry{replacement: replacement{files: files}}
 		_, err = fmt.Fscanf(text, entryFormat, &e.place, &e.path, &e.hidden, &e.record, &e.folder, &e.create, &e.before, &e.after)
+		if e.isReplacement() && e.record != "" {
+			e.decodeLeaves(e.record)
+		}
 		j.entries = append(j.entries, e)
 	}
 	if err != nil || len(j.entries) == 0 {

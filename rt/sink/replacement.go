@@ -17,6 +17,9 @@ type replacement struct {
 	folder, create bool
 	// before and after are the versions of path on either side of the replacement.
 	before, after string
+	// partitioned says that only the leaves below path are replaced.
+	partitioned bool
+	leaves      []leaf
 }
 
 const absent = "absent"
@@ -40,6 +43,9 @@ func (r *replacement) version(path string) (string, error) {
 
 // survey refuses a replacement that cannot be published, and notes its versions.
 func (r *replacement) survey() (err error) {
+	if r.partitioned {
+		return r.surveyLeaves()
+	}
 	if r.before, err = r.version(r.path); err != nil {
 		return err
 	}
@@ -58,6 +64,9 @@ func (r *replacement) survey() (err error) {
 }
 
 func (r *replacement) publish() error {
+	if r.partitioned {
+		return r.publishLeaves((*replacement).publish)
+	}
 	if err := r.rename(); err != nil {
 		return err
 	}
@@ -105,6 +114,9 @@ func (r *replacement) removeHidden() error {
 
 // finish does what is left of a replacement that was committed and interrupted.
 func (r *replacement) finish() error {
+	if r.partitioned {
+		return r.publishLeaves((*replacement).finish)
+	}
 	current, err := r.version(r.path)
 	if err != nil {
 		return err

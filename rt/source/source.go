@@ -6,6 +6,8 @@ import (
 	"context"
 	"io"
 
+	"github.com/pipec-dev/pipec/rt/access"
+	"github.com/pipec-dev/pipec/rt/hive"
 	"github.com/pipec-dev/pipec/rt/vfs"
 )
 
@@ -19,6 +21,10 @@ type Env struct {
 	// Reserve counts bytes beyond ReaderMemory against the job's memory limit,
 	// and fails if they cannot fit. A negative count gives bytes back.
 	Reserve func(bytes int) error
+	// Means reaches compressed and remote files.
+	Means access.Means
+	// Keep, if set, reports whether a file in the given folders may hold rows that the job wants.
+	Keep func(hive.Folders) bool
 }
 
 // Source is a declared source, ready to be read once.
@@ -39,7 +45,9 @@ const UnknownSize = -1
 // Extent describes a source's input.
 type Extent struct {
 	Bytes int64    // or UnknownSize
-	Paths []string // of its files, in name order
+	Paths []string // of its local files, in name order
+	// Objects holds the path and the version of each remote file.
+	Objects []string
 }
 
 // Split is a range of whole records of one file.

@@ -127,7 +127,9 @@ func (rows *Rows) Quantile(fraction float64, count int64) int {
 }
 
 // Middle returns the number of the lower (0) or upper (1) middle one of the key's first count rows.
-func (rows *Rows) Middle(which int, count int64) int { return rows.Start + max(int(count)-1+which, 0)/2 }
+func (rows *Rows) Middle(which int, count int64) int {
+	return rows.Start + max(int(count)-1+which, 0)/2
+}
 
 // Cursor reads the rows going forwards.
 type Cursor struct {

@@ -1,4 +1,5 @@
-// Package files finds the files that a source's path names.
+// Package files finds and opens the files that a source's path names: local or
+// remote, plain or compressed.
 package files
 
 import (
@@ -11,6 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pipec-dev/pipec/rt/access"
+	"github.com/pipec-dev/pipec/rt/hive"
 	"github.com/pipec-dev/pipec/rt/index"
 	"github.com/pipec-dev/pipec/rt/source"
 )
@@ -21,8 +24,30 @@ const Stdin = "-"
 // File is one input.
 type File struct {
 	Path string
-	Size int64 // or source.UnknownSize
+	Size int64 // as stored, or source.UnknownSize
+	// Folders may hold the values of declared columns.
+	Folders hive.Folders
+
+	version string
+	decoder *access.Decoder
 }
+
+// Name is what messages call the file.
+func (f File) Name() string {
+	if f.Path == Stdin {
+		return "<stdin>"
+	}
+	return f.Path
+}
+
+// Remote reports whether each read of the file is a request to a server.
+func (f File) Remote() bool { return access.IsRemote(f.Path) }
+
+// Compressed reports whether the file's bytes have to be decompressed.
+func (f File) Compressed() bool { return f.decoder != nil }
+
+// Sequential reports whether the file's text is to be read in order, through an Ahead.
+func (f File) Sequential() bool { return f.Remote() || f.Compressed() }
 
 // Stream reports whether the file can be read only once, from its start.
 func (f File) Stream() bool { return f.Size == source.UnknownSize }
@@ -31,7 +56,7 @@ func (f File) Stream() bool { return f.Size == source.UnknownSize }
 // with the folders below it, or a glob. No match is an error.
 func Expand(path string) ([]File, error) {
 	if path == Stdin {
-		return []File{{path, source.UnknownSize}}, nil
+		return []File{{Path: path, Size: source.UnknownSize}}, nil
 	}
 	roots := []string{path}
 	if _, err := os.Stat(path); err != nil && strings.ContainsAny(path, "*?[") {
@@ -66,9 +91,9 @@ func appendTree(found []File, path string, above []fs.FileInfo) ([]File, error) 
 	case err != nil:
 		return nil, err
 	case info.Mode().IsRegular():
-		return append(found, File{path, info.Size()}), nil
+		return append(found, File{Path: path, Size: info.Size()}), nil
 	case !info.IsDir():
-		return append(found, File{path, source.UnknownSize}), nil
+		return append(found, File{Path: path, Size: source.UnknownSize}), nil
 	case slices.ContainsFunc(above, func(folder fs.FileInfo) bool { return os.SameFile(folder, info) }):
 		return nil, fmt.Errorf("%s: links to a folder that holds it", path)
 	}
@@ -96,7 +121,9 @@ func appendTree(found []File, path string, above []fs.FileInfo) ([]File, error) 
 func Extent(all []File) source.Extent {
 	var extent source.Extent
 	for _, f := range all {
-		if f.Path != Stdin {
+		if f.Remote() {
+			extent.Objects = append(extent.Objects, f.Path+" "+f.version)
+		} else if f.Path != Stdin {
 			extent.Paths = append(extent.Paths, f.Path)
 		}
 		extent.Bytes += f.Size

@@ -20,11 +20,3 @@ type interruptible struct {
 func (i interruptible) Read(p []byte) (int, error) {
 	return vfs.Await(i.ctx, func() (int, error) { return i.r.Read(p) }, func(int) {})
 }
-
-// Open opens a file. It gives up waiting for a FIFO's writer once ctx is done.
-func Open(ctx context.Context, fs vfs.FS, f File) (*vfs.File, error) {
-	if !f.Stream() {
-		return fs.Open(f.Path)
-	}
-	return vfs.Await(ctx, func() (*vfs.File, error) { return fs.Open(f.Path) }, func(late *vfs.File) { _ = late.Close() })
-}

@@ -1,0 +1,139 @@
+package codegen
+
+import (
+	"github.com/dave/jennifer/jen"
+
+	"github.com/pipec-dev/pipec/codegen/scalar"
+	"github.com/pipec-dev/pipec/ir"
+	"github.com/pipec-dev/pipec/rt/hive"
+)
+
+const (
+	accessPath = rtPath + "/access"
+	filesPath  = rtPath + "/source/files"
+	hivePath   = rtPath + "/hive"
+)
+
+func (g *generator) qual(path, name, member string) *jen.Statement {
+	g.file.ImportName(path, name)
+	return jen.Qual(path, member)
+}
+
+// means lists the fields of the access.Means that a connector needs.
+func (g *generator) means(file *ir.File, writing bool) fields {
+	role := "Decoder"
+	if writing {
+		role = "Encoder"
+	}
+	var codecs []jen.Code
+	for _, format := range file.Compressions(writing) {
+		name := format.Suffix()[1:]
+		codecs = append(codecs, g.qual(accessPath+"/"+name, name, role).Call())
+	}
+	options := fields{}.addIf(file.InstanceCredentials, "InstanceCredentials", jen.True()).of(g.qual(accessPath+"/s3", "s3", "Options"))
+	return fields{}.addIf(file.Compression != "", "Compression", jen.Lit(string(file.Compression))).
+		addIf(codecs != nil, role+"s", jen.Index().Add(g.qual(accessPath, "access", role)).Values(codecs...)).
+		addIf(file.MayBeRemote(), "Remote", jen.Qual(accessPath+"/s3", "New").Call(options))
+}
+
+// fileSource gives a source of batches what its path may need: codecs, a remote
+// store, and a test of each file's folders.
+func (g *generator) fileSource(n *ir.Scan, file *ir.File, source, batch jen.Code) jen.Code {
+	means, keep := g.means(file, false), g.folderTest(n, file)
+	if len(means) == 0 && keep == nil {
+		return source
+	}
+	if keep == nil {
+		keep = jen.Nil()
+	}
+	return g.qual(filesPath, "files", "With").Index(batch).Call(source, means.multiline(jen.Qual(accessPath, "Means")), keep)
+}
+
+// filePlace adds the fields that exec.FilePlace and exec.WriteSpec have in common.
+func (g *generator) filePlace(spec fields, file *ir.File, path jen.Code) fields {
+	means := g.means(file, true)
+	return spec.add("Path", path).addIf(file.Create, "Create", jen.True()).addIf(file.Partition > 0, "Partitioned", jen.True()).
+		addIf(len(means) > 0, "Means", means.of(jen.Qual(accessPath, "Means")))
+}
+
+// stored splits the columns of a Write into those of its files and those of its folders.
+func stored(n *ir.Write) (inFiles, inFolders []ir.Column) {
+	cut := len(n.Output)
+	if file := ir.FileOf(n.Sink); file != nil {
+		cut -= file.Partition
+	}
+	return n.Output[:cut], n.Output[cut:]
+}
+
+// partitionFolders spells the row's folders, "a=1/b=2/", appended to an empty []byte.
+func (f *flow) partitionFolders(columns []ir.Column, room jen.Code) jen.Code {
+	values := f.columns(columns)
+	folders := jen.Id(f.define("folders", room))
+	assign := func(value jen.Code) jen.Code { return jen.Add(folders).Op("=").Add(value) }
+	for i, v := range values {
+		f.add(assign(appendLiteral(folders, hive.Name(columns[i].Name))))
+		text := scalar.AppendText(folders, v)
+		if v.Type.Kind == ir.String {
+			text = jen.Append(folders, jen.Add(v.Expr.Code()).Op("..."))
+		}
+		value := assign(f.gen.qual(hivePath, "hive", "Escape").Call(text, jen.Len(folders)))
+		if v.Null != nil {
+			value = jen.If(v.Null.Code()).Block(assign(jen.Append(folders, jen.Qual(hivePath, "Null").Op("...")))).Else().Block(value)
+		}
+		f.add(value, assign(appendLiteral(folders, "/")))
+	}
+	return folders
+}
+
+// folderValue spells a hive.Folder's value in a column's type, and whether it has one.
+func folderValue(folder jen.Code, t ir.Type) jen.Code {
+	if t.Kind == ir.Decimal {
+		return jen.Add(folder).Dot(textMethod(t)).Call(jen.Lit(t.Precision), jen.Lit(t.Scale))
+	}
+	return jen.Add(folder).Dot(textMethod(t)).Call()
+}
+
+// folderTest writes a method that says whether a file's folders leave it any
+// rows for the filter after the scan. It returns nil if there is nothing to test.
+func (g *generator) folderTest(n *ir.Scan, file *ir.File) jen.Code {
+	conditions := ir.FolderConditions(n, g.uses[n])
+	if text, ok := n.Source.Connector.(*ir.CSV); len(conditions) == 0 || !file.MayFindFolders() || ok && text.Options.Lines {
+		return nil
+	}
+	fn := g.newFunction("folders")
+	for _, condition := range conditions {
+		f := fn.flow()
+		for _, field := range n.Fields {
+			f.provide(field.Column, func(f *flow) scalar.Value { return f.fromFolder(field) })
+		}
+		f.cite(g.uses[n][0].Node.Info().Pos)
+		f.add(jen.If(scalar.Not(f.test(condition)).Code()).Block(jen.Return(jen.False())))
+		if fn.scratchName != "" || len(fn.once) > 0 {
+			return nil // it needs a worker
+		}
+		// A loop that runs once lets continue leave just this condition.
+		fn.prologue.Add(jen.For(jen.Range().Lit(1)).Block(f.block.Code()...))
+	}
+	name := g.members.Name("may match " + n.Source.Name)
+	g.addMethod(name+" reports whether a file in these folders may hold rows that the filter keeps.", name,
+		[]jen.Code{jen.Id("folders").Add(g.qual(hivePath, "hive", "Folders"))}, jen.Bool(), append(fn.prologue.Code(), jen.Return(jen.True())))
+	return member(name)
+}
+
+// fromFolder reads a column from its folder, or else skips the condition.
+func (f *flow) fromFolder(field ir.Field) scalar.Value {
+	column := field.Column
+	id := func(hint string) *jen.Statement { return jen.Id(f.block.Name(hint)) }
+	folder, found, name, valid := id("folder"), id("found"), id(column.Name), id("valid")
+	f.add(jen.List(folder, found).Op(":=").Id("folders").Dot("Deciding").Call(jen.Lit(field.Header)),
+		jen.List(name, valid).Op(":=").Add(folderValue(folder, column.Type)))
+	v, unknown := scalar.Value{Type: column.Type, Expr: scalar.Atom(name)}, jen.Op("!").Add(found).Op("||").Op("!").Add(valid)
+	if column.Type.Nullable {
+		null := scalar.Atom(jen.Id(f.define(column.Name+" null", jen.Add(folder).Dot("Null").Call())))
+		v.Null = &null
+		unknown.Op("&&").Add(scalar.Not(null).Code())
+	}
+	f.skipIf(unknown)
+	f.add(jen.Id("_").Op("=").Add(name))
+	return v
+}

@@ -1,0 +1,123 @@
+package ir
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/pipec-dev/pipec/rt/access"
+)
+
+// File is what the connectors that read and write files have in common. Each embeds it.
+type File struct {
+	Path Expr // a string over params and the environment
+	// Create makes a sink refuse to replace what is there.
+	Create bool
+	// Partition counts the last columns of a Write's Output that name folders and
+	// are left out of the files. The Write's input is sorted by them.
+	Partition int
+	// Compression is empty if each file's name decides.
+	Compression access.Compression
+	// S3 says that Path may be on S3, whatever it is known to start with.
+	S3 bool
+	// InstanceCredentials lets the job ask the machine's metadata service for keys.
+	InstanceCredentials bool
+}
+
+func (f *File) file() *File { return f }
+
+// FileOf returns the File that a connector embeds, or nil.
+func FileOf(c Connector) *File {
+	if holder, ok := c.(interface{ file() *File }); ok {
+		return holder.file()
+	}
+	return nil
+}
+
+// KnownEnds gives the text with which a string is known to start and to end.
+func KnownEnds(value Expr) (start, end string) {
+	switch value := value.(type) {
+	case *Const:
+		return value.Text, value.Text
+	case *Call:
+		if value.Op == Concat {
+			start, _ = KnownEnds(value.Args[0])
+			_, end = KnownEnds(value.Args[len(value.Args)-1])
+		}
+	}
+	return start, end
+}
+
+// MayBeRemote reports whether the job needs an S3 client.
+func (f *File) MayBeRemote() bool {
+	start, _ := KnownEnds(f.Path)
+	return f.S3 || f.InstanceCredentials || access.IsRemote(start)
+}
+
+// knownExtension reports whether the path is known to end in one, and so to name files.
+func (f *File) knownExtension() bool {
+	_, end := KnownEnds(f.Path)
+	dot := strings.LastIndexByte(end, '.')
+	return dot >= 0 && dot < len(end)-1 && !strings.ContainsAny(end[dot:], `/\*?[]`)
+}
+
+func (f *File) isStandardStream() bool {
+	path, ok := f.Path.(*Const)
+	return ok && path.Text == "-"
+}
+
+// Compressions lists the formats that the files may have.
+func (f *File) Compressions(writing bool) []access.Compression {
+	_, end := KnownEnds(f.Path)
+	_, constant := f.Path.(*Const)
+	only := f.Compression
+	switch {
+	case only != "":
+	case f.knownExtension() || f.isStandardStream() || writing && (constant || f.Partition > 0 || strings.HasSuffix(end, "/")):
+		only = access.ByName(end)
+	default:
+		return []access.Compression{access.Gzip, access.Zstd}
+	}
+	return slices.DeleteFunc([]access.Compression{only}, func(c access.Compression) bool { return c == access.None })
+}
+
+// MayFindFolders reports whether a source's path is likely to lead through
+// folders that it does not spell out.
+func (f *File) MayFindFolders() bool {
+	wild := false
+	Walk(f.Path, func(e Expr) {
+		if part, ok := e.(*Const); ok {
+			wild = wild || strings.ContainsAny(part.Text[:strings.LastIndexByte(part.Text, '/')+1], "*?[")
+		}
+	})
+	return wild || !f.knownExtension() && !f.isStandardStream()
+}
+
+// FolderConditions gives those conditions of the filter after a scan that may be
+// tested on a file's folders, to leave the file unread.
+func FolderConditions(n *Scan, uses []Use) []Expr {
+	if len(uses) != 1 || n.Trap != nil {
+		return nil
+	}
+	filter, ok := uses[0].Node.(*Filter)
+	if !ok || filter.Trap != nil {
+		return nil
+	}
+	inFolder := func(c Column) bool {
+		return c.Type.Kind != List && slices.ContainsFunc(n.Fields, func(f Field) bool { return f.Column.ID == c.ID })
+	}
+	var conditions []Expr
+	for _, condition := range Conjuncts(filter.Cond) {
+		callsGo, refs := false, Refs(condition)
+		Walk(condition, func(e Expr) {
+			call, ok := e.(*Call)
+			callsGo = callsGo || ok && call.Op == GoCall
+		})
+		if callsGo {
+			break // the function may want to see each row
+		}
+		if len(refs) > 0 && !CanFail(condition) && !slices.ContainsFunc(refs, func(c Column) bool { return !inFolder(c) }) {
+			conditions = append(conditions, condition)
+		}
+	}
+	return conditions
+}

@@ -1,0 +1,26 @@
+package access
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// Reaches reports whether a remote object is the one that a pattern names or
+// matches, or lies in such a folder. As in a local folder, names that start with
+// a dot or an underscore are passed over.
+func Reaches(pattern, object string) bool {
+	wanted, names := strings.Split(strings.TrimSuffix(pattern, "/"), "/"), strings.Split(object, "/")
+	if len(names) < len(wanted) || len(names) == len(wanted) && strings.HasSuffix(pattern, "/") {
+		return false
+	}
+	for i, want := range wanted {
+		matched, _ := path.Match(want, names[i]) // a bad pattern matches nothing
+		if want != names[i] && (!matched || hidden(names[i]) && !hidden(want)) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(names[len(wanted):], hidden)
+}
+
+func hidden(name string) bool { return strings.IndexAny(name, "._") == 0 }

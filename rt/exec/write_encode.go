@@ -1,0 +1,47 @@
+package exec
+
+import (
+	"fmt"
+
+	"github.com/pipec-dev/pipec/rt/access"
+)
+
+// encoder turns a sink's text into the bytes of its file, on one goroutine.
+type encoder struct {
+	pack    access.Packer
+	recoded []byte
+}
+
+// encodes reports whether the file's bytes differ from the text.
+func (s *Write) encodes() bool { return s.spec.Encode != nil || s.compress != nil }
+
+// encode returns text itself, or else its bytes in the file, in dst.
+func (e *encoder) encode(s *Write, dst, text []byte) (_ []byte, err error) {
+	switch {
+	case !s.encodes():
+		return text, nil
+	case s.compress == nil:
+		dst, err = s.spec.Encode(dst[:0], text)
+	default:
+		dst, err = e.compress(s, dst[:0], text)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot write %s: %w", s.spec.Path, err)
+	}
+	return dst, nil
+}
+
+func (e *encoder) compress(s *Write, dst, text []byte) (_ []byte, err error) {
+	if s.spec.Encode != nil {
+		if e.recoded, err = s.spec.Encode(e.recoded[:0], text); err != nil {
+			return nil, err
+		}
+		text = e.recoded
+	}
+	if e.pack == nil {
+		if e.pack, err = s.compress.New(); err != nil {
+			return nil, err
+		}
+	}
+	return e.pack(dst, text)
+}

@@ -1,0 +1,65 @@
+package exec
+
+import (
+	"strings"
+
+	"github.com/pipec-dev/pipec/rt/access"
+	"github.com/pipec-dev/pipec/rt/sink"
+)
+
+// FilePlace is where a file sink writes: a local path, a stream or a remote path.
+type FilePlace struct {
+	Path string
+	// Create refuses to replace what is at Path, or with Partitioned, a partition.
+	Create bool
+	// Partitioned says that Path is a folder of name=value folders.
+	Partitioned bool
+	Means       access.Means
+}
+
+// isFolder reports whether the place is for openTree rather than openFile.
+func (p FilePlace) isFolder() bool { return p.Partitioned || strings.HasSuffix(p.Path, "/") }
+
+func (p FilePlace) destination() sink.Destination {
+	switch {
+	case !access.IsRemote(p.Path):
+		return sink.At(p.Path)
+	case p.Means.Remote == nil:
+		return sink.Destination{} // opening it fails
+	}
+	return p.Means.Remote.Destination(p.Path)
+}
+
+// openFile returns the target for the bytes as they are to be stored.
+func (p FilePlace) openFile(r *run) (sink.Target, error) {
+	switch {
+	case p.Path == "/dev/stderr":
+		return sink.Stream("standard error", r.config.Stderr), nil
+	case p.Path == standardStream || p.Path == "/dev/stdout":
+		return sink.Stream("standard output", r.config.Stdout), nil
+	case !access.IsRemote(p.Path):
+		return sink.Open(r.config.Files, p.Path, p.Create)
+	}
+	remote, err := p.remote(r)
+	if err != nil {
+		return nil, err
+	}
+	return remote.Create(r.ctx, p.Path, p.Create)
+}
+
+func (p FilePlace) openTree(r *run) (sink.Tree, error) {
+	if !access.IsRemote(p.Path) {
+		return sink.OpenTree(r.config.Files, p.Path, p.Create, p.Partitioned)
+	}
+	remote, err := p.remote(r)
+	if err != nil {
+		return nil, err
+	}
+	return remote.CreateTree(r.ctx, p.Path, p.Create, p.Partitioned)
+}
+
+// remote returns the store, and takes its buffers out of the share.
+func (p FilePlace) remote(r *run) (access.Remote, error) {
+	r.space.Share.Give(-access.RemoteMemory)
+	return p.Means.RemoteFor(p.Path)
+}

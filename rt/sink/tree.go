@@ -1,0 +1,30 @@
+package sink
+
+import "github.com/pipec-dev/pipec/rt/vfs"
+
+// Tree is where a sink's files go if its path is a folder.
+type Tree interface {
+	// Create adds a file, whose name starts with its partition's folders if the
+	// tree has partitions. Preparing its Target closes it; it is published and
+	// discarded with the tree. A partition's files are created one after another.
+	Create(name string) (Target, error)
+	// Stored returns the name under which a created file will be found.
+	Stored(name string) string
+	// Prepare makes all the files durable, without showing them.
+	Prepare() error
+	Change
+	// Discard removes whatever has not been committed. It must always be called.
+	Discard()
+}
+
+// OpenTree stages a replacement for a folder, or for those of its partitions that are written.
+func OpenTree(files vfs.FS, path string, create, partitioned bool) (Tree, error) {
+	if partitioned {
+		return openPartitions(files, path, create)
+	}
+	folder, err := OpenFolder(files, path, create)
+	if err != nil {
+		return nil, err
+	}
+	return folder, nil
+}

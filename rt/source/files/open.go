@@ -1,0 +1,35 @@
+package files
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"github.com/pipec-dev/pipec/rt/access"
+	"github.com/pipec-dev/pipec/rt/source"
+	"github.com/pipec-dev/pipec/rt/vfs"
+)
+
+// Open opens a file's bytes as they are stored. ReadAt works unless the file is
+// a Stream. Once ctx is done, waits for a pipe or a server end.
+func Open(ctx context.Context, env source.Env, f File) (access.Content, error) {
+	switch {
+	case f.Path == Stdin:
+		return piped{Interruptible(ctx, env.Stdin), io.NopCloser(nil)}, nil
+	case f.Remote():
+		return env.Means.Remote.Open(ctx, access.Object{Path: f.Path, Version: f.version, Size: f.Size})
+	case !f.Stream():
+		return env.Files.Open(f.Path)
+	}
+	file, err := vfs.Await(ctx, func() (*vfs.File, error) { return env.Files.Open(f.Path) }, func(late *vfs.File) { _ = late.Close() })
+	return piped{Interruptible(ctx, file), file}, err
+}
+
+type piped struct {
+	io.Reader
+	io.Closer
+}
+
+func (piped) ReadAt([]byte, int64) (int, error) {
+	return 0, errors.New("a pipe can only be read from start to end")
+}
