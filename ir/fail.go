@@ -31,7 +31,7 @@ func (e *Call) Checked() bool {
 	case Cast:
 		return castCanFail(e.Args[0].Type(), e.Result)
 	default:
-		return false
+		return e.functionCanFail()
 	}
 }
 

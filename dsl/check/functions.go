@@ -19,12 +19,15 @@ type function struct {
 	check    func(c *checker, s *scope, call *dsl.Call, args []dsl.Expr) ir.Expr
 }
 
+// many is more arguments than any call has.
+const many = 1 << 30
+
 var functions map[string]function
 
 // The table is filled in here because checking an argument refers back to it.
 func init() {
 	functions = map[string]function{
-		"if":        {"if(CONDITION, VALUE, ..., OTHERWISE)", 3, 1 << 30, (*checker).conditional},
+		"if":        {"if(CONDITION, VALUE, ..., OTHERWISE)", 3, many, (*checker).conditional},
 		"try":       {"try(x)", 1, 1, (*checker).try},
 		"div":       {"div(a, b), or div(a, b, scale)", 2, 3, (*checker).div},
 		"env":       {`env("NAME")`, 1, 1, (*checker).env},
@@ -34,13 +37,17 @@ func init() {
 		"bytes":     {"bytes(x)", 1, 1, (*checker).conversionCall},
 		"decimal":   {"decimal(x, precision, scale)", 3, 3, (*checker).conversionCall},
 		"string":    {"string(x), or string(x, FORMAT) for a date or timestamp", 1, 2, (*checker).conversionCall},
-		"date":      {"date(x), or date(text, FORMAT)", 1, 2, (*checker).conversionCall},
-		"timestamp": {"timestamp(x), or timestamp(text, FORMAT)", 1, 2, (*checker).conversionCall},
+		"date":      {"date(x), date(text, FORMAT), or date(timestamp, ZONE)", 1, 2, (*checker).conversionCall},
+		"timestamp": {"timestamp(x), timestamp(text, FORMAT[, ZONE]), or timestamp(date, ZONE)", 1, 3, (*checker).conversionCall},
+		"least":     {"least(a, b, ...)", 2, many, (*checker).extreme},
+		"greatest":  {"greatest(a, b, ...)", 2, many, (*checker).extreme},
+		"now":       {"now()", 0, 0, (*checker).now},
+		"split":     {},
 	}
-	for name := range strings.FieldsSeq(`lower upper trim len substr replace contains starts_with ends_with like
-		matches extract split abs round floor ceil sqrt pow ln exp least greatest year month day hour weekday trunc
-		add_days add_months days_between format unix_micros from_unix_micros now sha256`) {
-		functions[name] = function{}
+	for _, f := range ir.Functions {
+		if _, listed := functions[string(f.Name)]; !listed {
+			functions[string(f.Name)] = tabled(f.Name)
+		}
 	}
 }
 
@@ -49,6 +56,11 @@ var foreignFunctions = map[string]string{
 	"coalesce": "a ?? b", "ifnull": "a ?? b", "nvl": "a ?? b", "isnull": "x is null", "concat": "a + b",
 	"cast": "int(x), float(x), string(x) or another conversion", "str": "string(x)", "mean": "avg(x)",
 	"iif": "if(CONDITION, a, b)", "mod": "a % b",
+	"length": "len(s)", "substring": "substr(s, start, n)", "strpos": "position(s, part)", "instr": "position(s, part)",
+	"ilike": "like(lower(s), PATTERN)", "regexp_matches": "matches(s, REGEXP)", "regexp_extract": "extract(s, REGEXP, group)",
+	"regexp_replace": "replace_matches(s, REGEXP, with)", "power": "pow(x, y)", "log": "ln(x) or log10(x)", "ceiling": "ceil(x)",
+	"date_trunc": `trunc(x, "month")`, "date_diff": "days_between(from, to)", "datediff": "days_between(from, to)",
+	"date_add": "add_days(x, n)", "strftime": "format(x, FORMAT)", "strptime": "timestamp(text, FORMAT)", "today": "date(now())",
 }
 
 func (c *checker) function(s *scope, call *dsl.Call) ir.Expr {
@@ -125,6 +137,8 @@ func (c *checker) conversionCall(s *scope, call *dsl.Call, args []dsl.Expr) ir.E
 		o = c.expr(s, args[0])
 	}
 	switch {
+	case to.Kind == ir.Timestamp && len(args) == 3, len(args) == 2 && inCalendar(o.kind()) && inCalendar(to.Kind) && o.kind() != to.Kind:
+		return c.builtin(call, append([]operand{o}, c.operands(s, args[1:])...))
 	case o.isNull(), o.exact != nil && to.Kind == ir.Float:
 		return c.convert(o, to)
 	case o.exact != nil && to.Kind.Numeric():
@@ -139,10 +153,11 @@ func (c *checker) conversionCall(s *scope, call *dsl.Call, args []dsl.Expr) ir.E
 	return c.cast(c.typed(o), to, call)
 }
 
+func inCalendar(k ir.Kind) bool { return k == ir.Date || k == ir.Timestamp }
+
 // formatted converts between a string and a date or timestamp by a strftime format.
 func (c *checker) formatted(from ir.Expr, to ir.Type, call *dsl.Call, format dsl.Expr) ir.Expr {
-	calendar := func(t ir.Type) bool { return t.Kind == ir.Date || t.Kind == ir.Timestamp }
-	parses, prints := from.Type().Kind == ir.String && calendar(to), calendar(from.Type()) && to.Kind == ir.String
+	parses, prints := from.Type().Kind == ir.String && inCalendar(to.Kind), inCalendar(from.Type().Kind) && to.Kind == ir.String
 	if !parses && !prints {
 		c.fail(format, "a format applies only between a string and a date or timestamp", "leave it out")
 	}

@@ -70,7 +70,7 @@ func (env Env) call(e *ir.Call) (*ir.Const, error) {
 		return env.choose(e.Args)
 	case ir.MakeList:
 		return env.makeList(e)
-	case ir.GoCall:
+	case ir.GoCall, ir.Now:
 		return nil, ErrUnknown
 	}
 	first, err := Expr(e.Args[0], env)
@@ -93,6 +93,8 @@ func (env Env) call(e *ir.Call) (*ir.Const, error) {
 	switch {
 	case e.Op == ir.Coalesce, e.Op == ir.And && is(args[1], false), e.Op == ir.Or && is(args[1], true):
 		return args[1], nil
+	case e.Op == ir.Least, e.Op == ir.Greatest:
+		return extreme(e.Op, args), nil
 	case e.Op == ir.IsNull:
 		return ir.BoolConst(first.Null), nil
 	case e.Op == ir.Is && anyNull:
@@ -151,6 +153,9 @@ func (env Env) strict(e *ir.Call, args []*ir.Const) (*ir.Const, error) {
 		return arithmetic(e.Op, args[0], args[1], result)
 	case ir.Env:
 		return env.variable(args[0].Text, result)
+	}
+	if f := e.Function(); f != nil {
+		return function(f, args, result)
 	}
 	return nil, ErrUnknown
 }
