@@ -4,6 +4,8 @@ package main
 // what such a job needs to build offline, and in a module that has pipec as a
 // tool, go mod tidy and go mod vendor keep it even while no generated file exists.
 import (
+	_ "github.com/pipec-dev/pipec/rt/access/gz"
+	_ "github.com/pipec-dev/pipec/rt/access/zst"
 	_ "github.com/pipec-dev/pipec/rt/csv"
 	_ "github.com/pipec-dev/pipec/rt/host"
 	_ "github.com/pipec-dev/pipec/rt/job"

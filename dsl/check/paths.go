@@ -14,33 +14,12 @@ func (c *checker) path(e dsl.Expr) ir.Expr {
 	if text, ok := value.(*ir.Const); ok && text.Text == "" {
 		c.fail(e, "the path is empty", `name a file, or "-" for standard input or output`)
 	}
-	start, end := knownEnds(value)
-	if strings.HasPrefix(start, "s3://") {
-		c.unsupported(e, "a path on S3")
-	}
-	if path.Ext(end) == ".gz" || path.Ext(end) == ".zst" {
-		c.unsupported(e, "a compressed file")
-	}
 	return value
-}
-
-// knownEnds gives the text with which a string is known to start and to end.
-func knownEnds(value ir.Expr) (start, end string) {
-	switch value := value.(type) {
-	case *ir.Const:
-		return value.Text, value.Text
-	case *ir.Call:
-		if value.Op == ir.Concat {
-			start, _ = knownEnds(value.Args[0])
-			_, end = knownEnds(value.Args[len(value.Args)-1])
-		}
-	}
-	return start, end
 }
 
 // isFolder reports whether a path is known to name a folder.
 func isFolder(target ir.Expr) bool {
-	_, end := knownEnds(target)
+	_, end := ir.KnownEnds(target)
 	return strings.HasSuffix(end, "/")
 }
 
@@ -121,8 +100,8 @@ func (c *checker) clash(first, second claim) {
 
 // spareInput reports a trap whose file would replace a source.
 func (c *checker) spareInput(source *ir.Source) {
-	file, ok := source.Connector.(*ir.CSV)
-	if !ok {
+	file := ir.FileOf(source.Connector)
+	if file == nil {
 		return
 	}
 	place := placeOf(file.Path)
@@ -134,8 +113,8 @@ func (c *checker) spareInput(source *ir.Source) {
 }
 
 func readsStdin(source *ir.Source) bool {
-	file, ok := source.Connector.(*ir.CSV)
-	if !ok {
+	file := ir.FileOf(source.Connector)
+	if file == nil {
 		return false
 	}
 	text, ok := file.Path.(*ir.Const)

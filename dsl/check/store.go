@@ -64,7 +64,7 @@ func (c *checker) kv(call *dsl.Call, store *ir.Store) {
 	if store.Location == nil {
 		return
 	}
-	start, _ := knownEnds(store.Location)
+	start, _ := ir.KnownEnds(store.Location)
 	scheme, _, remote := strings.Cut(start, "://")
 	_, constant := store.Location.(*ir.Const)
 	switch {

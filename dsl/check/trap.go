@@ -5,6 +5,7 @@ import (
 
 	"github.com/pipec-dev/pipec/dsl"
 	"github.com/pipec-dev/pipec/ir"
+	"github.com/pipec-dev/pipec/rt/access"
 )
 
 // trapOptions are trap and max_trapped.
@@ -31,6 +32,9 @@ func (c *checker) trapFile(e dsl.Expr) *ir.TrapFile {
 	target := c.path(e)
 	if isFolder(target) {
 		c.fail(e, "a trap is a file, not a folder", `write a path such as "bad.jsonl"`)
+	}
+	if start, end := ir.KnownEnds(target); access.IsRemote(start) || access.ByName(end) != access.None {
+		c.fail(e, "a trap is a plain local file, neither compressed nor on S3", `write a path such as "bad.jsonl"`)
 	}
 	key := placeOf(target)
 	if c.traps[key] == nil {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pipec-dev/pipec/rt/access"
 	"github.com/pipec-dev/pipec/rt/sink"
 	"github.com/pipec-dev/pipec/rt/state"
 )
@@ -36,6 +37,11 @@ func (r *run) recover() (err error) {
 func (r *run) replaces(scan *Scan) bool {
 	if scan.path == "" || scan.path == standardStream {
 		return false
+	}
+	if access.IsRemote(scan.path) {
+		return slices.ContainsFunc(r.outputs.Destinations, func(d sink.Destination) bool {
+			return d.Remote != "" && strings.HasPrefix(scan.path+"/", d.Remote+"/")
+		})
 	}
 	path := sink.Resolve(scan.path)
 	return slices.ContainsFunc(r.outputs.Destinations, func(d sink.Destination) bool { return d.Path != "" && sink.Within(path, d.Path) })

@@ -80,6 +80,7 @@ func (s *survey) digest(scans []*Scan) string {
 	var parts []string
 	for _, scan := range scans {
 		parts = append(parts, scan.path, s.inputs[scan].Digest)
+		parts = append(parts, scan.extent.Objects...)
 		if len(scan.extent.Paths) > 0 {
 			parts = append(parts, fmt.Sprint(scan.extent.Bytes)) // what will be read, if a file has grown since
 		}

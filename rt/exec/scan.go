@@ -65,7 +65,7 @@ func (s *Scan) workers() int {
 	if s.extent.Bytes == source.UnknownSize {
 		return math.MaxInt
 	}
-	return int(s.extent.Bytes/bytesEach) + max(len(s.extent.Paths), 1)
+	return int(s.extent.Bytes/bytesEach) + max(len(s.extent.Paths)+len(s.extent.Objects), 1)
 }
 
 func readPieces[B Batch](w *Worker, reader source.Reader[B], kernel func(*Worker, B) error) {
