@@ -43,7 +43,14 @@ func (c *checker) operands(s *scope, args []dsl.Expr) []operand {
 }
 
 func (c *checker) builtinCall(s *scope, call *dsl.Call, args []dsl.Expr) ir.Expr {
-	return c.builtin(call, c.operands(s, args))
+	operands := c.operands(s, args)
+	switch name := call.Func.Name; {
+	case name == "len" && isList(operands[0]):
+		return c.listLen(call, operands[0])
+	case name == "contains" && isList(operands[0]):
+		return c.listContains(call, operands[0], operands[1])
+	}
+	return c.builtin(call, operands)
 }
 
 // builtin checks a call of one of ir.Functions.
@@ -153,9 +160,7 @@ func (c *checker) decimalFunction(name ir.Op, call *dsl.Call, operands []operand
 // extreme checks least and greatest.
 func (c *checker) extreme(s *scope, call *dsl.Call, args []dsl.Expr) ir.Expr {
 	values, result := c.unify(c.operands(s, args)...)
-	if result.Kind == ir.List {
-		c.fail(args[0], "a list cannot be compared")
-	}
+	c.refuseList(args[0], result, "be compared")
 	result.Nullable = !slices.ContainsFunc(values, func(e ir.Expr) bool { return !e.Type().Nullable })
 	return c.call(ir.Op(call.Func.Name), result, call, values...)
 }

@@ -42,7 +42,7 @@ func init() {
 		"least":     {"least(a, b, ...)", 2, many, (*checker).extreme},
 		"greatest":  {"greatest(a, b, ...)", 2, many, (*checker).extreme},
 		"now":       {"now()", 0, 0, (*checker).now},
-		"split":     {},
+		"split":     {`split(text, ",")`, 2, 2, (*checker).split},
 	}
 	for _, f := range ir.Functions {
 		if _, listed := functions[string(f.Name)]; !listed {
