@@ -96,7 +96,7 @@ func (op *write) asCSV(g *generator, sink *ir.CSV, spec fields) fields {
 	spec = g.filePlace(spec, &sink.File, path).
 		add("Header", jen.Add(local).Dot("Header").Call(jen.Index().String().Values(names...))).
 		addIf(sink.Options.Encoding != "", "Encode", jen.Add(local).Dot("Encode"))
-	if sink.Options.Lines || !mayBeFolder(sink.Path) {
+	if sink.Partition == 0 && (sink.Options.Lines || !mayBeFolder(sink.Path)) {
 		return spec
 	}
 	op.folder = newFolder(op.node)

@@ -54,9 +54,14 @@ type Step struct {
 	replacement *replacement
 }
 
-// unchanged is the Change of a target that has nothing of its own to publish.
-type unchanged struct{}
+// Unchanged is the Change of a target that has nothing of its own to publish.
+type Unchanged struct{}
 
-func (unchanged) Step() Step     { return Step{} }
-func (unchanged) Keep()          {}
-func (unchanged) Publish() error { return nil }
+// Step implements Change.
+func (Unchanged) Step() Step { return Step{} }
+
+// Keep implements Change.
+func (Unchanged) Keep() {}
+
+// Publish implements Change.
+func (Unchanged) Publish() error { return nil }

@@ -188,7 +188,7 @@ func (f *Folder) Stored(name string) string { return name }
 // part is a file in a Folder.
 type part struct {
 	fileWriter
-	unchanged
+	Unchanged
 	closed bool
 }
 

@@ -76,7 +76,7 @@ func IsStream(t Target) bool {
 }
 
 type stream struct {
-	unchanged
+	Unchanged
 	name   string
 	out    io.Writer
 	closer io.Closer

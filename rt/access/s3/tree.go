@@ -1,0 +1,193 @@
+package s3
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/minio/minio-go/v7"
+
+	"github.com/pipec-dev/pipec/rt/index"
+	"github.com/pipec-dev/pipec/rt/sink"
+)
+
+// A part's name has runMark and its run's ID before its extension.
+const (
+	runMark   = "-pipec-"
+	runLength = 16
+)
+
+func isPart(name string) bool {
+	stem, _, _ := strings.Cut(name, ".")
+	_, run, _ := strings.Cut(stem, runMark)
+	return len(run) == runLength && strings.Trim(run, "0123456789abcdef") == ""
+}
+
+// tree is a folder, or a folder of partitions. Parts are stored at once under
+// names that no other run uses, and are shown by each folder's index.
+type tree struct {
+	commit
+	checked map[string]bool
+	parts   []*part
+
+	// These describe the folder of the last swap.
+	folder  string
+	listed  []index.Part
+	indexed bool // the sink has written the index itself
+}
+
+func (s *store) CreateTree(ctx context.Context, folder string, create, partitioned bool) (sink.Tree, error) {
+	c, err := s.newCommit(ctx, strings.TrimSuffix(folder, "/")+"/", create)
+	t := &tree{commit: c, checked: map[string]bool{}}
+	if err == nil && partitioned {
+		_, err = c.root.list(ctx, false) // a wrong bucket or key shows before any work is done
+	} else if err == nil {
+		err = t.startFolder("")
+	}
+	if err != nil {
+		return nil, failed("write", folder, err)
+	}
+	return t, nil
+}
+
+func (t *tree) Stored(name string) string {
+	folder, base := path.Split(name)
+	stem, _, _ := strings.Cut(base, ".")
+	return folder + stem + runMark + t.Run + base[len(stem):]
+}
+
+func (t *tree) Create(name string) (sink.Target, error) {
+	folder, base := path.Split(name)
+	if len(t.Swaps) == 0 || folder != t.folder {
+		err := t.endFolder()
+		if err == nil {
+			err = t.startFolder(folder)
+		}
+		if err != nil {
+			return nil, failed("write", t.root.String()+folder, err)
+		}
+	}
+	if base == index.FileName {
+		t.indexed = true
+		return &part{upload: t.Swaps[len(t.Swaps)-1].upload, closed: true}, nil
+	}
+	u, err := t.root.sibling(t.root.key+t.Stored(name)).begin(t.ctx, t.Run)
+	if err != nil {
+		return nil, failed("write", t.root.String()+name, err)
+	}
+	t.parts, t.listed = append(t.parts, &part{upload: u}), append(t.listed, index.Part{File: t.Stored(base)})
+	return t.parts[len(t.parts)-1], nil
+}
+
+// startFolder lists the parts before the uploads, and begins the index's upload
+// before any part's. So a live run whose parts are taken for stale has either
+// shown its index by the time that this one does, or is kept from ever showing it.
+func (t *tree) startFolder(name string) error {
+	if err := t.checkLayout(name); err != nil {
+		return err
+	}
+	folder := t.root.sibling(t.root.key + name)
+	present, err := folder.list(t.ctx, true)
+	if err != nil {
+		return err
+	}
+	ours := func(key string) bool {
+		base := strings.TrimPrefix(key, folder.key)
+		return base == index.FileName || isPart(base) && !strings.Contains(base, "/")
+	}
+	var stale []string
+	for _, info := range present {
+		if !ours(info.Key) {
+			return fmt.Errorf("the folder would be replaced whole, but holds %s, which pipec did not write as one of its parts; move that away, or write to another folder",
+				strings.TrimPrefix(info.Key, folder.key))
+		}
+		if path.Base(info.Key) != index.FileName {
+			stale = append(stale, info.Key)
+		}
+	}
+	leftovers, err := folder.uploads(t.ctx, ours)
+	if err != nil {
+		return err
+	}
+	s, err := t.begin(folder.sibling(folder.key+index.FileName), leftovers)
+	if err == nil {
+		s.Stale, t.folder, t.listed, t.indexed = stale, name, nil, false
+	}
+	return err
+}
+
+func (t *tree) checkLayout(partition string) error {
+	above := t.root
+	for folder := range strings.FieldsFuncSeq(partition, func(r rune) bool { return r == '/' }) {
+		if !t.checked[above.key] {
+			t.checked[above.key] = true
+			present, err := above.list(t.ctx, false)
+			if err != nil {
+				return err
+			}
+			for _, other := range present {
+				if err := sink.CheckSibling(folder, path.Base(other.Key)); err != nil {
+					return err
+				}
+			}
+		}
+		above.key += folder + "/"
+	}
+	return nil
+}
+
+func (t *tree) endFolder() error {
+	if len(t.Swaps) == 0 {
+		return nil
+	}
+	for _, p := range t.parts[len(t.parts)-len(t.listed):] {
+		if err := p.close(); err != nil {
+			return err
+		}
+	}
+	s := t.Swaps[len(t.Swaps)-1]
+	if !t.indexed {
+		text, err := index.Index{Version: index.Version, Parts: t.listed}.Encode()
+		if err == nil {
+			_, err = s.upload.Write(text)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return t.prepare(s)
+}
+
+func (t *tree) Prepare() error { return failed("write", t.root.String(), t.endFolder()) }
+
+func (t *tree) Discard() {
+	t.discard(func(ctx context.Context) {
+		for _, p := range t.parts {
+			p.discard(ctx)
+			_ = p.remove(ctx) // the next run that publishes here removes what is left
+		}
+	})
+}
+
+// part is the sink.Target of a file in a tree.
+type part struct {
+	*upload
+	sink.Unchanged
+	closed bool
+}
+
+func (p *part) close() error {
+	if p.closed {
+		return nil
+	}
+	p.closed = true
+	if err := p.flush(); err != nil {
+		return err
+	}
+	return p.complete(p.ctx, p.id, p.etags, minio.PutObjectOptions{})
+}
+
+func (p *part) Prepare() error { return failed("write", p.String(), p.close()) }
+
+func (p *part) Discard() {}
