@@ -7,6 +7,8 @@ import (
 	"github.com/pipec-dev/pipec/ir"
 )
 
+const notConverted = "the elements of a list are not converted"
+
 // listLiteral checks [a, b]. Its elements are kept, to take a type from where it stands.
 func (c *checker) listLiteral(s *scope, e *dsl.List) operand {
 	o := operand{at: e, elements: []operand{}}
@@ -46,7 +48,7 @@ func (o operand) members() []operand {
 	if o.elements != nil {
 		return o.elements
 	}
-	return []operand{{at: o.at, value: &ir.Ref{Column: ir.Column{Type: o.value.Type().Element()}}}}
+	return []operand{{at: o.at, member: true, value: &ir.Ref{Column: ir.Column{Type: o.value.Type().Element()}}}}
 }
 
 // commonList is common for operands that are all lists or null.
@@ -60,7 +62,7 @@ func (c *checker) commonList(verb string, operands []operand) ir.Type {
 	c.requireElementType(lists[0].at, all)
 	for _, o := range lists {
 		if !listFits(o, all) {
-			c.fail(o.at, "cannot "+verb+" "+o.describe()+" with "+article(all), "the elements of a list are not converted")
+			c.fail(o.at, "cannot "+verb+" "+o.describe()+" with "+article(all), notConverted)
 		}
 	}
 	return all.OrNull(slices.ContainsFunc(lists, operand.nullable))

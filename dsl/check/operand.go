@@ -33,6 +33,8 @@ type operand struct {
 	column string
 	// elements is not nil for a list in square brackets.
 	elements []operand
+	// member is set if the operand stands for the elements of the list at at.
+	member bool
 }
 
 func (o operand) isNull() bool { return o.value == nil && o.exact == nil }
@@ -265,6 +267,9 @@ func (c *checker) common(verb string, operands []operand) ir.Type {
 func (c *checker) reconcile(a, b operand) string {
 	if b.kind() == ir.String || b.kind() == ir.Date && a.kind() == ir.Timestamp || b.kind() == ir.Bool && a.kind() == ir.Int {
 		a, b = b, a
+	}
+	if a.member || b.member {
+		return notConverted
 	}
 	if isList(a) || isList(b) {
 		return ""
