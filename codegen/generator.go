@@ -56,11 +56,12 @@ type generator struct {
 	scratches   int
 	kept        kept
 
-	wiring *flow // the body of the plan method
-	scans  map[*ir.Source]string
-	api    api
-	traps  traps
-	stores stores
+	wiring    *flow  // the body of the plan method
+	databases string // the variable that holds them, if any are used
+	scans     map[*ir.Source]string
+	api       api
+	traps     traps
+	stores    stores
 }
 
 func newGenerator(plan *ir.Plan, file *jen.File, typeName string) *generator {

@@ -98,15 +98,20 @@ func (g *generator) csvKernel(n *ir.Scan, connector *ir.CSV) []jen.Code {
 	if len(connector.Order) > 0 {
 		k.checkOrder(connector.Order)
 	}
-	return k.finish(n, "read "+n.Source.Name, "the source", loop{
-		param: jen.Id("in").Op("*").Qual(csvPath, "Batch"),
+	return k.finish(n, "read "+n.Source.Name, "the source", overBatch(jen.Qual(csvPath, "Batch")))
+}
+
+// overBatch is a loop over the rows of a source's batch, by number.
+func overBatch(batch jen.Code) loop {
+	return loop{
+		param: jen.Id("in").Op("*").Add(batch),
 		over: func(used bool) jen.Code {
 			if !used {
 				return jen.Range().Id("in").Dot("Len").Call()
 			}
 			return jen.Id("i").Op(":=").Range().Id("in").Dot("Len").Call()
 		},
-	})
+	}
 }
 
 // checkOrder has each row's keys compared with those of the row before.

@@ -71,6 +71,7 @@ type run struct {
 	// origin is added to the number of each task, to give its rows their positions.
 	origin   uint32
 	reserved atomic.Int64 // by sources, for large records
+	atEnd    []func()     // likewise
 
 	stages                             []rt.StageStats
 	rowsRead, rowsWritten, rowsTrapped atomic.Int64
@@ -93,6 +94,9 @@ func newRun(ctx context.Context, plan *Plan, config Config) (*run, error) {
 }
 
 func (r *run) close() {
+	for _, end := range r.atEnd {
+		end()
+	}
 	// An output may lie in a folder that an earlier one has made.
 	for _, output := range slices.Backward(r.plan.outputs) {
 		output.discard()

@@ -21,6 +21,12 @@ type Env struct {
 	// Reserve counts bytes beyond ReaderMemory against the job's memory limit,
 	// and fails if they cannot fit. A negative count gives bytes back.
 	Reserve func(bytes int) error
+
+	// Context is the whole run's, and Workers the most Readers that it has at once.
+	Context context.Context
+	Workers int
+	// AtEnd has a function called when the run ends, however it does.
+	AtEnd func(func())
 	// Means reaches compressed and remote files.
 	Means access.Means
 	// Keep, if set, reports whether a file in the given folders may hold rows that the job wants.
