@@ -1,0 +1,48 @@
+package jsonl
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/pipec-dev/pipec/rt/csv"
+)
+
+// member is a declared path, or the start of one.
+type member struct {
+	path     string
+	slot     int  // among a row's fields
+	declared bool // a column has this very path
+	// below holds every member under this one, by the rest of its path. So one
+	// key "user.plan" is found just as "plan" inside "user" is.
+	below map[string]*member
+}
+
+// schema is the declared columns as a tree of keys.
+type schema struct {
+	columns []csv.Column
+	root    *member
+	slots   int
+}
+
+func pathOf(c csv.Column) string { return cmp.Or(c.Header, c.Name) }
+
+func newSchema(columns []csv.Column) *schema {
+	s := &schema{columns: columns, root: &member{below: map[string]*member{}}, slots: 1}
+	for _, c := range columns {
+		keys, above := strings.Split(pathOf(c), "."), []*member{s.root}
+		for n := range keys {
+			path := strings.Join(keys[:n+1], ".")
+			m := s.root.below[path]
+			if m == nil {
+				m = &member{path: path, slot: s.slots, below: map[string]*member{}}
+				s.slots++
+			}
+			for depth, outer := range above {
+				outer.below[strings.Join(keys[depth:n+1], ".")] = m
+			}
+			above = append(above, m)
+		}
+		above[len(keys)].declared = true
+	}
+	return s
+}

@@ -1,0 +1,117 @@
+package jsonl
+
+import (
+	"strings"
+
+	"github.com/pipec-dev/pipec/rt/value"
+)
+
+// unused is the slot of the values that no column wants.
+const unused = 0
+
+// walker defines how a record is read: key by key, in any order. It notes where
+// the values are, so that shapes can read the next such record faster.
+type walker struct {
+	fields []string // by slot, as the file spells them
+	absent []string // what fields holds for a key that a record lacks
+
+	holes []hole
+	// regular is set if the text between the holes decides where each value goes.
+	regular bool
+	entered []bool // by slot, for the objects that hold declared keys
+	key     []byte
+}
+
+// hole is a value that was skipped whole.
+type hole struct{ start, end, slot, depth int }
+
+// walk fills in the fields. Like a skip function, it returns a negative number for a fault.
+func (w *walker) walk(record string, root *member) int {
+	copy(w.fields, w.absent)
+	clear(w.entered)
+	w.holes, w.regular = w.holes[:0], true
+	l := lineOf(record)
+	i := l.skipSpace(0)
+	if l.at(i) != '{' {
+		return ^i
+	}
+	if i = w.object(l, i, root, 1); i < 0 {
+		return i
+	}
+	if i = l.skipSpace(i); i < len(record) {
+		return ^i
+	}
+	return i
+}
+
+func (w *walker) object(l line, i int, of *member, depth int) int {
+	if depth > MaxDepth {
+		return ^i
+	}
+	if i = l.skipSpace(i + 1); l.at(i) == '}' {
+		return i + 1
+	}
+	for more := true; more; {
+		end, next := l.skipKey(i)
+		if next < 0 {
+			return next
+		}
+		i, more = l.skipComma(w.value(l, next, w.find(of, l.cut(i+1, end)), depth), '}')
+	}
+	return i
+}
+
+// find takes a key with its closing quote.
+func (w *walker) find(of *member, key string) *member {
+	if strings.IndexByte(key, '\\') < 0 {
+		return of.below[key[:len(key)-1]]
+	}
+	var ok bool
+	if w.key, _, ok = value.CutJSONString(w.key[:0], key); !ok {
+		return nil
+	}
+	return of.below[string(w.key)]
+}
+
+func (w *walker) value(l line, start int, m *member, depth int) (end int) {
+	slot := unused
+	if m != nil {
+		slot = m.slot
+	}
+	if m != nil && len(m.below) > 0 {
+		end = w.parent(l, start, m, depth)
+	} else if end = l.skipValue(start, depth); len(w.holes) < maxSteps {
+		w.holes = append(w.holes, hole{start, end, slot, depth})
+	} else {
+		w.regular = false
+	}
+	if end >= 0 {
+		w.fields[slot] = l.cut(start, end)
+	}
+	return end
+}
+
+// parent reads a value in which declared keys are expected.
+func (w *walker) parent(l line, start int, m *member, depth int) int {
+	if w.entered[m.slot] { // the last of repeated keys wins, whole
+		w.fillBelow(m, func(slot int) string { return w.absent[slot] })
+	}
+	w.entered[m.slot], w.regular = true, w.regular && !m.declared
+	switch l.at(start) {
+	case '{':
+		return w.object(l, start, m, depth+1)
+	case 'n':
+	default:
+		if !m.declared {
+			w.fillBelow(m, func(int) string { return unreachable })
+		}
+	}
+	return l.skipValue(start, depth)
+}
+
+func (w *walker) fillBelow(m *member, field func(slot int) string) {
+	w.regular = false
+	for _, below := range m.below {
+		w.fields[below.slot] = field(below.slot)
+	}
+}
