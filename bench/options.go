@@ -34,6 +34,7 @@ const usage = `usage: go run . [REPORT] [flags]
   startup   the time that pipec run adds to a job, and a binary's size
   tpch      the 22 queries derived from TPC-H, against DuckDB and the reference answers
   dbbench   the group-by and join questions of db-benchmark, against DuckDB
+  wordcount the words of a text, against DuckDB and Polars
   data      only make the inputs
 
 `

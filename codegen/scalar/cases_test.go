@@ -202,6 +202,7 @@ func allCases() []ir.Expr {
 		}
 		return column(i, t)
 	})...)
+	cases = append(cases, listCases()...)
 	for range 60 {
 		cases = append(cases, n.boolean(3), n.integer(3))
 	}

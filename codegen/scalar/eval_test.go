@@ -100,6 +100,9 @@ func shown(c *ir.Const) string {
 	if c.Null {
 		return "null"
 	}
+	if c.Of.Kind == ir.List {
+		return c.Of.Encoding().Show(c.Text)
+	}
 	if c.Of.Text() {
 		return value.Quote(c.Text)
 	}
