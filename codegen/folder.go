@@ -81,6 +81,14 @@ func copies(n ir.Node, column, of ir.ColumnID) bool {
 }
 
 func (d *folder) spec(g *generator, options csv.Options) jen.Code {
+	return d.describe(g).
+		addIf(options.Lines, "Extension", jen.Lit(".txt")).
+		addIf(options != csv.Options{}, "CSV", jen.Add(g.csvOptions(options)).Dot("Indexed").Call()).
+		multiline(jen.Op("&").Qual(execPath, "FolderSpec"))
+}
+
+// describe gives the fields of an exec.FolderSpec that every format has.
+func (d *folder) describe(g *generator) fields {
 	g.file.ImportName(indexPath, "index")
 	var keys, columns fields
 	for i, key := range d.keys {
@@ -96,10 +104,7 @@ func (d *folder) spec(g *generator, options csv.Options) jen.Code {
 	}
 	return fields{}.addIf(len(keys) > 0, "Layout", layoutSpec(d.layout, d.keys)).
 		addIf(len(keys) > 0, "Keys", keys.multiline(jen.Index().Qual(indexPath, "Key"))).
-		add("Columns", columns.multiline(jen.Index().Qual(indexPath, "Column"))).
-		addIf(options.Lines, "Extension", jen.Lit(".txt")).
-		addIf(options != csv.Options{}, "CSV", jen.Add(g.csvOptions(options)).Dot("Indexed").Call()).
-		multiline(jen.Op("&").Qual(execPath, "FolderSpec"))
+		add("Columns", columns.multiline(jen.Index().Qual(indexPath, "Column")))
 }
 
 // noteKey tells the sink the key of the row that it is about to be given.

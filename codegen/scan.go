@@ -17,16 +17,16 @@ func (g *generator) addScan(n *ir.Scan) {
 	switch connector := n.Source.Connector.(type) {
 	case *ir.CSV:
 		path := g.wiring.eval(connector.Path, "path").Expr.Code()
-		source := jen.Qual(csvPath, "NewSource").Call(path, g.csvOptions(connector.Options), csvColumns(n.Source))
-		if connector.Options.Lines {
-			source = g.linesSource(path, connector)
+		read := g.csvScan
+		if connector.JSON {
+			read = g.jsonlScan
 		}
-		kernel := g.csvKernel(n, connector)
+		source, kernel, batch := read(n, connector, path)
 		if n.Trap != nil {
 			source.Dot("Trapping").Call()
 			kernel[0] = jen.Qual(trapPath, "Malformed").Call(g.trap(n), kernel[0])
 		}
-		equipped := g.fileSource(n, &connector.File, source, jen.Op("*").Qual(csvPath, "Batch"))
+		equipped := g.fileSource(n, &connector.File, source, jen.Op("*").Add(batch))
 		scan = jen.Qual(execPath, "AddScan").Call(append([]jen.Code{jen.Id("plan"), name, path, equipped}, kernel...)...)
 	case *ir.Rows:
 		scan = jen.Id("plan").Dot("AddRows").Call(append([]jen.Code{name, jen.Lit(len(connector.Values))}, g.rowsKernel(n, connector)...)...)
@@ -87,7 +87,12 @@ func textMethod(t ir.Type) string {
 	return string(name[0]-'a'+'A') + name[1:]
 }
 
-func (g *generator) csvKernel(n *ir.Scan, connector *ir.CSV) []jen.Code {
+// csvScan returns a csv or lines source, its kernel as arguments, and the type of its batches.
+func (g *generator) csvScan(n *ir.Scan, connector *ir.CSV, path jen.Code) (source *jen.Statement, kernel []jen.Code, batch jen.Code) {
+	source = jen.Qual(csvPath, "NewSource").Call(path, g.csvOptions(connector.Options), csvColumns(n.Source))
+	if connector.Options.Lines {
+		source = g.linesSource(path, connector)
+	}
 	k := g.newKernel("in", "i", "err", "trap")
 	for _, field := range n.Source.Fields {
 		k.provide(field.Column, func(f *flow) scalar.Value { return parseField(f, field, connector.Options, k.current("i")) })
@@ -98,7 +103,8 @@ func (g *generator) csvKernel(n *ir.Scan, connector *ir.CSV) []jen.Code {
 	if len(connector.Order) > 0 {
 		k.checkOrder(connector.Order)
 	}
-	return k.finish(n, "read "+n.Source.Name, "the source", overBatch(jen.Qual(csvPath, "Batch")))
+	batch = jen.Qual(csvPath, "Batch")
+	return source, k.finish(n, "read "+n.Source.Name, "the source", overBatch(batch)), batch
 }
 
 // overBatch is a loop over the rows of a source's batch, by number.

@@ -216,14 +216,17 @@ func trappedValue(key string, v scalar.Value) *jen.Statement {
 // trapFields parses every declared field of a row of CSV, under the source's trap.
 func (k *kernel) trapFields(n *ir.Scan) {
 	k.feeds(k.gen.trap(n))
-	port := k.gen.trap(n).Dot("Port").Call(jen.Id(worker))
 	for _, field := range n.Source.Fields {
-		k.catching(func(jen.Code) jen.Code {
-			return k.returnIfError(jen.Qual(trapPath, "BadValue").Call(port, jen.Id("in"), k.current("i"), jen.Lit(field.Index)))
-		}, func() {
-			if field.Column.Type.Kind != ir.String {
-				k.column(field.Column)
-			}
-		})
+		if field.Column.Type.Kind != ir.String {
+			k.trapBadValue(n, jen.Lit(field.Index), func() { k.column(field.Column) })
+		}
 	}
+}
+
+// trapBadValue runs emit, which parses a declared field, under the source's trap.
+func (k *kernel) trapBadValue(n *ir.Scan, declared jen.Code, emit func()) {
+	port := k.gen.trap(n).Dot("Port").Call(jen.Id(worker))
+	k.catching(func(jen.Code) jen.Code {
+		return k.returnIfError(jen.Qual(trapPath, "BadValue").Call(port, jen.Id("in"), k.current("i"), declared))
+	}, emit)
 }

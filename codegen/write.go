@@ -20,6 +20,7 @@ type write struct {
 	lead        func(i int) string
 	appendValue func(f *flow, text jen.Code, v scalar.Value) jen.Code
 	appendNull  func(f *flow, text jen.Code) jen.Code
+	end         string // follows the last column
 	// folder is set if the sink may be one.
 	folder *folder
 }
@@ -29,7 +30,11 @@ func (g *generator) addWrite(n *ir.Write) operator {
 	spec := fields{}.add("Name", label(n, "write"))
 	switch sink := n.Sink.(type) {
 	case *ir.CSV:
-		spec = op.asCSV(g, sink, spec)
+		if sink.JSON {
+			spec = op.asJSONL(g, sink, spec)
+		} else {
+			spec = op.asCSV(g, sink, spec)
+		}
 	case *ir.Log:
 		op.asLog()
 		spec = spec.add("Log", jen.True())
@@ -157,5 +162,5 @@ func (op *write) feed(f *flow, _ int) {
 		}
 		f.add(value)
 	}
-	f.add(out().Dot("EndRow").Call(appendLiteral(text, "\n")))
+	f.add(out().Dot("EndRow").Call(appendLiteral(text, op.end+"\n")))
 }

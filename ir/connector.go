@@ -28,6 +28,8 @@ type Connector interface {
 type CSV struct {
 	File
 	Options csv.Options
+	// JSON makes it a jsonl(...) one, in which each line is an object.
+	JSON bool
 	// Order is set by a pass on a source that is an indexed folder, if the plan
 	// relies on that order. Its keys are fields of the Scan. The job checks it.
 	Order []SortKey
@@ -42,6 +44,9 @@ type Log struct{}
 
 // Name implements Connector.
 func (c *CSV) Name() string {
+	if c.JSON {
+		return "jsonl"
+	}
 	if c.Options.Lines {
 		return "lines"
 	}

@@ -9,6 +9,7 @@ import (
 	_ "github.com/pipec-dev/pipec/rt/csv"
 	_ "github.com/pipec-dev/pipec/rt/host"
 	_ "github.com/pipec-dev/pipec/rt/job"
+	_ "github.com/pipec-dev/pipec/rt/jsonl"
 	_ "github.com/pipec-dev/pipec/rt/lines"
 	_ "github.com/pipec-dev/pipec/rt/list"
 	_ "github.com/pipec-dev/pipec/rt/store/disk"

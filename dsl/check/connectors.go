@@ -30,12 +30,13 @@ var connectors map[string]connector
 func init() {
 	connectors = map[string]connector{
 		"csv":   {source: (*checker).csvSource, sink: (*checker).csvSink},
+		"jsonl": {source: (*checker).jsonlSource, sink: (*checker).jsonlSink},
 		"lines": {source: (*checker).linesSource, sink: (*checker).linesSink},
 		"rows":  {source: (*checker).rowsSource},
 		"log":   {sink: (*checker).logSink},
 		"go":    {source: (*checker).goSource, sink: (*checker).goSink},
 
-		"jsonl": {}, "parquet": {}, "sql": {},
+		"parquet": {}, "sql": {},
 	}
 }
 

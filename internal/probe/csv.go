@@ -8,6 +8,7 @@ import (
 	"github.com/pipec-dev/pipec/ir/eval"
 	"github.com/pipec-dev/pipec/passes"
 	"github.com/pipec-dev/pipec/rt/csv"
+	"github.com/pipec-dev/pipec/rt/list"
 	"github.com/pipec-dev/pipec/rt/source"
 	"github.com/pipec-dev/pipec/rt/value"
 )
@@ -19,37 +20,43 @@ const (
 	headerAllowance = 1 << 10
 )
 
-type csvRow struct {
-	batch *csv.Batch
-	index int
-}
+// textRow parses a field of a sampled row, or gives nil.
+type textRow func(ir.Field) *ir.Const
 
-func sampleCSV(path string, options csv.Options, fields []ir.Field) *passes.Sample {
+func textColumns(fields []ir.Field) []csv.Column {
 	columns := make([]csv.Column, len(fields))
 	for i, f := range fields {
 		t := f.Column.Type
 		columns[i] = csv.Column{Name: f.Column.Name, Header: f.Header, Type: t.NotNull().String(), Nullable: t.Nullable}
 	}
-	input := csv.NewSource(path, options, columns)
+	return columns
+}
+
+func sampleCSV(path string, options csv.Options, fields []ir.Field) *passes.Sample {
+	input := csv.NewSource(path, options, textColumns(fields))
+	return sampleText(input, len(fields), func() (rows []textRow, covered int64, err error) {
+		batches, err := input.Sample(context.Background())
+		for _, b := range batches {
+			covered += b.Bytes
+			for i := range b.Batch.Len() {
+				rows = append(rows, func(field ir.Field) *ir.Const {
+					return parse(b.Batch, b.Batch.Field(i, b.Batch.Column(field.Index)), field.Column.Type)
+				})
+			}
+		}
+		return rows, covered, err
+	})
+}
+
+// sampleText resolves an input. read then gives some of its rows, and the bytes that they take up.
+func sampleText[B any](input source.Source[B], fields int, read func() ([]textRow, int64, error)) *passes.Sample {
 	extent, err := input.Resolve(source.Env{})
 	if err != nil || extent.Bytes == source.UnknownSize {
 		return nil
 	}
 	sample := &passes.Sample{Bytes: extent.Bytes}
-	batches, err := input.Sample(context.Background())
-	if err != nil {
-		return sample
-	}
-
-	var rows []csvRow
-	var covered int64
-	for _, b := range batches {
-		covered += b.Bytes
-		for i := range b.Batch.Len() {
-			rows = append(rows, csvRow{b.Batch, i})
-		}
-	}
-	if covered == 0 {
+	rows, covered, err := read()
+	if err != nil || len(rows) == 0 {
 		return sample
 	}
 	sample.Rows = float64(len(rows))
@@ -60,12 +67,12 @@ func sampleCSV(path string, options csv.Options, fields []ir.Field) *passes.Samp
 	rows = thin(rows)
 	sample.Len = len(rows)
 	// Several passes ask for the same few fields.
-	parsed := make([][]*ir.Const, len(fields))
+	parsed := make([][]*ir.Const, fields)
 	sample.Value = func(row int, field ir.Field) *ir.Const {
 		if parsed[field.Index] == nil {
 			parsed[field.Index] = make([]*ir.Const, len(rows))
 			for i, r := range rows {
-				parsed[field.Index][i] = r.value(field)
+				parsed[field.Index][i] = r(field)
 			}
 		}
 		return parsed[field.Index][row]
@@ -74,20 +81,32 @@ func sampleCSV(path string, options csv.Options, fields []ir.Field) *passes.Samp
 }
 
 // thin keeps evenly spaced runs of the rows, to bound the time spent on them.
-func thin(rows []csvRow) []csvRow {
+func thin(rows []textRow) []textRow {
 	if len(rows) <= sampleRuns*runLength {
 		return rows
 	}
-	kept := make([]csvRow, 0, sampleRuns*runLength)
+	kept := make([]textRow, 0, sampleRuns*runLength)
 	for run := range sampleRuns {
 		kept = append(kept, rows[run*len(rows)/sampleRuns:][:runLength]...)
 	}
 	return kept
 }
 
-func (r csvRow) value(field ir.Field) *ir.Const {
-	in, t := r.batch, field.Column.Type
-	f := in.Field(r.index, in.Column(field.Index))
+// parser is a batch of a text format.
+type parser interface {
+	Null(csv.Field) bool
+	String(csv.Field) (string, bool)
+	Bytes(csv.Field) (string, bool)
+	List(csv.Field, list.Of, *value.Scratch) (string, bool)
+	Float(csv.Field) (float64, bool)
+	Int(csv.Field) (int64, bool)
+	Date(csv.Field) (int64, bool)
+	Timestamp(csv.Field) (int64, bool)
+	Bool(csv.Field) (v, ok bool)
+	Wide(f csv.Field, precision, scale int) (value.Int128, bool)
+}
+
+func parse(in parser, f csv.Field, t ir.Type) *ir.Const {
 	v := &ir.Const{Of: t, Null: t.Nullable && in.Null(f)}
 	if v.Null {
 		return v

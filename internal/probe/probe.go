@@ -41,6 +41,9 @@ func (f *files) read(source *ir.Source) *passes.Sample {
 	if err != nil || path.Null || isStdin(path.Text) {
 		return nil
 	}
+	if connector.JSON {
+		return sampleJSONL(path.Text, connector.Options, source.Fields)
+	}
 	sample := sampleCSV(path.Text, connector.Options, source.Fields)
 	if sample != nil {
 		sample.Order = indexedOrder(path.Text, connector.Options, source.Fields)

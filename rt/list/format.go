@@ -1,8 +1,6 @@
 package list
 
 import (
-	"math"
-
 	"github.com/pipec-dev/pipec/rt/value"
 )
 
@@ -54,12 +52,9 @@ func (of Of) appendElement(b []byte, e Element) []byte {
 	case Bool:
 		return value.AppendBool(b, e.Bool())
 	case Float:
-		if f := e.Float(); !math.IsNaN(f) && !math.IsInf(f, 0) {
-			return value.AppendFloat(b, f)
-		}
-		b = value.AppendFloat(append(b, '"'), e.Float())
+		return value.AppendJSONFloat(b, e.Float())
 	case String:
-		b = appendEscaped(append(b, '"'), e.Text())
+		return value.AppendJSONString(b, e.Text())
 	case Bytes:
 		b = value.AppendBase64(append(b, '"'), e.Text())
 	case Date:
@@ -68,31 +63,6 @@ func (of Of) appendElement(b []byte, e Element) []byte {
 		b = value.AppendTimestamp(append(b, '"'), e.Int())
 	}
 	return append(b, '"')
-}
-
-func appendEscaped(b []byte, s string) []byte {
-	const hex = "0123456789abcdef"
-	start := 0
-	for i := range len(s) {
-		c := s[i]
-		if c >= ' ' && c != '"' && c != '\\' {
-			continue
-		}
-		b, start = append(append(b, s[start:i]...), '\\'), i+1
-		switch c {
-		case '"', '\\':
-			b = append(b, c)
-		case '\n':
-			b = append(b, 'n')
-		case '\r':
-			b = append(b, 'r')
-		case '\t':
-			b = append(b, 't')
-		default:
-			b = append(b, 'u', '0', '0', hex[c>>4], hex[c&0xf])
-		}
-	}
-	return append(b, s[start:]...)
 }
 
 // maxShown is how many elements an error shows.

@@ -3,9 +3,7 @@ package list
 import (
 	"encoding/base64"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode/utf16"
 	"unicode/utf8"
 	"unsafe"
 
@@ -53,7 +51,7 @@ func (of Of) parseElement(b []byte, s string) (_ []byte, rest string, ok bool) {
 		return b, s[end:], ok
 	}
 	start := len(b)
-	if b, rest, ok = appendUnescaped(b, s[1:]); !ok {
+	if b, rest, ok = value.CutJSONString(b, s[1:]); !ok {
 		return b, "", false
 	}
 	switch text := b[start:]; of.Kind {
@@ -89,47 +87,6 @@ func (of Of) appendParsed(b []byte, text string) ([]byte, bool) {
 	}
 	v, ok := parse(text)
 	return AppendInt(b, v), ok
-}
-
-// appendUnescaped appends the JSON string that s starts just inside of, and returns what follows it.
-func appendUnescaped(b []byte, s string) (_ []byte, rest string, ok bool) {
-	for {
-		i := 0
-		for i < len(s) && s[i] >= ' ' && s[i] != '"' && s[i] != '\\' {
-			i++
-		}
-		b, s = append(b, s[:i]...), s[i:]
-		if strings.HasPrefix(s, `"`) {
-			return b, s[1:], true
-		}
-		if len(s) < 2 || s[0] != '\\' {
-			return b, "", false
-		}
-		if which := strings.IndexByte(`"\/bfnrt`, s[1]); which >= 0 {
-			b, s = append(b, "\"\\/\b\f\n\r\t"[which]), s[2:]
-			continue
-		}
-		var r rune
-		if r, s, ok = cutCodeUnit(s); ok && utf16.IsSurrogate(r) {
-			var low rune
-			low, s, _ = cutCodeUnit(s)
-			r = utf16.DecodeRune(r, low)
-			ok = r != utf8.RuneError
-		}
-		if !ok {
-			return b, "", false
-		}
-		b = utf8.AppendRune(b, r)
-	}
-}
-
-// cutCodeUnit reads \uXXXX.
-func cutCodeUnit(s string) (unit rune, rest string, ok bool) {
-	if len(s) < 6 || s[:2] != `\u` {
-		return 0, "", false
-	}
-	n, err := strconv.ParseUint(s[2:6], 16, 16)
-	return rune(n), s[6:], err == nil
 }
 
 // ParseFlag reads the value of a param.

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
 	"unicode/utf8"
 
 	"github.com/pipec-dev/pipec/rt"
@@ -41,19 +40,22 @@ func (r record) send(to *exec.TrapPort, cause error) {
 		r.Reason = cause.Error()
 	}
 	var line bytes.Buffer
-	abort.On(newEncoder(&line).Encode(r))
+	encoder := json.NewEncoder(&line)
+	encoder.SetEscapeHTML(false)
+	abort.On(encoder.Encode(r))
 	to.Add(line.Bytes(), cause)
 }
 
-func newEncoder(to *bytes.Buffer) *json.Encoder {
-	encoder := json.NewEncoder(to)
-	encoder.SetEscapeHTML(false)
-	return encoder
+// Batch is a piece of a text file.
+type Batch interface {
+	Len() int
+	NextMalformed(before int) (csv.Rejected, bool)
+	Reject(row, declared int) (csv.Rejected, error)
 }
 
 // BadValue traps a row whose field did not parse, after the malformed records
 // that precede it. It returns an error if the job must stop instead.
-func BadValue(to *exec.TrapPort, in *csv.Batch, row, declared int) error {
+func BadValue(to *exec.TrapPort, in Batch, row, declared int) error {
 	malformed(to, in, row)
 	rejected, err := in.Reject(row, declared)
 	if err == nil {
@@ -63,8 +65,8 @@ func BadValue(to *exec.TrapPort, in *csv.Batch, row, declared int) error {
 }
 
 // Malformed returns a source's kernel, made to trap the malformed records that follow its last bad value.
-func Malformed(to *exec.Trap, kernel func(*exec.Worker, *csv.Batch) error) func(*exec.Worker, *csv.Batch) error {
-	return func(w *exec.Worker, in *csv.Batch) error {
+func Malformed[B Batch](to *exec.Trap, kernel func(*exec.Worker, B) error) func(*exec.Worker, B) error {
+	return func(w *exec.Worker, in B) error {
 		err := kernel(w, in)
 		if err == nil {
 			malformed(to.Port(w), in, in.Len())
@@ -73,7 +75,7 @@ func Malformed(to *exec.Trap, kernel func(*exec.Worker, *csv.Batch) error) func(
 	}
 }
 
-func malformed(to *exec.TrapPort, in *csv.Batch, before int) {
+func malformed(to *exec.TrapPort, in Batch, before int) {
 	for rejected, ok := in.NextMalformed(before); ok; rejected, ok = in.NextMalformed(before) {
 		to.CountRead()
 		reject(to, rejected)
@@ -107,7 +109,7 @@ func Bare(name, text string) Value { return Value{name, text, true} }
 
 // Float is a JSON number, or a string where JSON has no such number.
 func Float(name string, v float64) Value {
-	return Value{name, string(value.AppendFloat(nil, v)), !math.IsNaN(v) && !math.IsInf(v, 0)}
+	return Bare(name, string(value.AppendJSONFloat(nil, v)))
 }
 
 // OrNull returns v, or null under its name.
@@ -121,21 +123,18 @@ func (v Value) OrNull(null bool) Value {
 // row is a JSON object that keeps the order of its columns.
 type row []Value
 
-// MarshalJSON implements json.Marshaler, whose caller drops the line ends.
+// MarshalJSON implements json.Marshaler.
 func (r row) MarshalJSON() ([]byte, error) {
-	text := bytes.NewBufferString("{")
-	encoder := newEncoder(text)
-	var err error
+	text := []byte{'{'}
 	for i, v := range r {
 		if i > 0 {
-			text.WriteByte(',')
+			text = append(text, ',')
 		}
-		err = errors.Join(err, encoder.Encode(v.name))
-		if text.WriteByte(':'); v.bare {
-			text.WriteString(v.text)
+		if text = append(value.AppendJSONString(text, v.name), ':'); v.bare {
+			text = append(text, v.text...)
 		} else {
-			err = errors.Join(err, encoder.Encode(v.text))
+			text = value.AppendJSONString(text, v.text)
 		}
 	}
-	return append(text.Bytes(), '}'), err
+	return append(text, '}'), nil
 }

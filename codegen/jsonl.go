@@ -1,0 +1,70 @@
+package codegen
+
+import (
+	"github.com/dave/jennifer/jen"
+
+	"github.com/pipec-dev/pipec/codegen/scalar"
+	"github.com/pipec-dev/pipec/ir"
+	"github.com/pipec-dev/pipec/rt/csv"
+	"github.com/pipec-dev/pipec/rt/value"
+)
+
+const jsonlPath = rtPath + "/jsonl"
+
+// jsonlScan returns a jsonl source, and its kernel as arguments.
+func (g *generator) jsonlScan(n *ir.Scan, file *ir.CSV, path jen.Code) (source *jen.Statement, kernel []jen.Code, batch jen.Code) {
+	options := file.Options
+	options.Lines = false // the source sees to that
+	source = g.qual(jsonlPath, "jsonl", "NewSource").Call(path, g.csvOptions(options), csvColumns(n.Source))
+	batch = jen.Qual(jsonlPath, "Batch")
+
+	k := g.newKernel("in", "i", "err", "trap")
+	row, whole := k.current("i"), jen.Qual(jsonlPath, "WholeRecord")
+	in := func(method string, args ...jen.Code) *jen.Statement { return jen.Id("in").Dot(method).Call(args...) }
+	parse := func() { k.add(jen.If(jen.Op("!").Add(in("Parse", row))).Block(k.fail(in("BadValue", row, whole))...)) }
+	for _, field := range n.Source.Fields {
+		// The short parses take bare numbers only, which always have a point.
+		k.provide(field.Column, func(f *flow) scalar.Value { return parseField(f, field, csv.Options{DecimalMark: "."}, row) })
+	}
+	if n.Trap == nil {
+		parse()
+	} else {
+		k.feeds(g.trap(n))
+		k.trapBadValue(n, whole, parse)
+		for _, field := range n.Source.Fields {
+			k.trapBadValue(n, jen.Lit(field.Index), func() { k.column(field.Column) })
+		}
+	}
+	return source, k.finish(n, "read "+n.Source.Name, "the source", overBatch(batch)), batch
+}
+
+// asJSONL writes each row as an object.
+func (op *write) asJSONL(g *generator, sink *ir.CSV, spec fields) fields {
+	op.lead = func(i int) string {
+		before := ","
+		if i == 0 {
+			before = "{"
+		}
+		return string(value.AppendJSONString([]byte(before), op.node.Output[i].Name)) + ":"
+	}
+	op.end = "}"
+	op.appendNull = func(_ *flow, text jen.Code) jen.Code { return appendLiteral(text, "null") }
+	op.appendValue = func(_ *flow, text jen.Code, v scalar.Value) jen.Code {
+		switch v.Type.Kind {
+		case ir.String:
+			return jen.Qual(valuePath, "AppendJSONString").Call(text, v.Expr.Code())
+		case ir.Float:
+			return jen.Qual(valuePath, "AppendJSONFloat").Call(text, v.Expr.Code())
+		case ir.Bytes, ir.Date, ir.Timestamp:
+			return appendLiteral(scalar.AppendText(appendLiteral(text, `"`), v), `"`)
+		default:
+			return scalar.AppendText(text, v)
+		}
+	}
+	spec = g.filePlace(spec, &sink.File, g.wiring.eval(sink.Path, "path").Expr.Code())
+	if !mayBeFolder(sink.Path) {
+		return spec
+	}
+	op.folder = newFolder(op.node)
+	return spec.add("Folder", op.folder.describe(g).add("Extension", jen.Lit(".jsonl")).multiline(jen.Op("&").Qual(execPath, "FolderSpec")))
+}

@@ -1,0 +1,29 @@
+package check
+
+import (
+	"math"
+
+	"github.com/pipec-dev/pipec/dsl"
+	"github.com/pipec-dev/pipec/ir"
+	"github.com/pipec-dev/pipec/rt/csv"
+)
+
+func newJSONL() *ir.CSV { return &ir.CSV{JSON: true, Options: csv.Options{Lines: true}} }
+
+func (c *checker) jsonlSource(call *dsl.Call, _ schema, s *settings) ir.Connector {
+	source := newJSONL()
+	spellings := c.csvOptions(&source.Options)
+	delete(spellings, "header")
+	delete(spellings, "sep")
+	c.textFile(call, "a jsonl source", source, spellings, c.trapOptions(s), options{
+		"skip":       func(e dsl.Expr) { source.Options.Skip = int(c.integer(e, "skip", 0, math.MaxInt32)) },
+		"max_record": func(e dsl.Expr) { source.Options.MaxRecord = c.size(e, "max_record") },
+	})
+	return source
+}
+
+func (c *checker) jsonlSink(call *dsl.Call, to *writing) ir.Connector {
+	sink := newJSONL()
+	c.fileSink(call, "a jsonl sink", &sink.File, to)
+	return sink
+}
