@@ -1,6 +1,7 @@
 package csv
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 
@@ -19,6 +20,8 @@ const inFolder = -1
 type folderFields struct {
 	text []byte   // each field follows a delimiter, and one follows the last
 	ends []uint32 // of the delimiters
+	// points are the offsets of decimal points, for a file that turns out to have commas.
+	points []int
 }
 
 func (f *folderFields) size() int { return len(f.text) }
@@ -67,9 +70,12 @@ func (s *Source) placeFolderFields(d *dialect) error {
 		if !found || folder.Named && d.places[i].index != inFolder {
 			continue
 		}
-		var ok bool
+		start, ok := len(fields.text), false
 		if fields.text, ok = format.appendFolder(fields.text, c, folder); !ok {
 			return &rt.DataError{Path: d.path, Column: c.Name, Reason: fmt.Sprintf("its folder's value %q is not of type %s", folder.Text, c.Type)}
+		}
+		if point := bytes.IndexByte(fields.text[start:], '.'); point >= 0 && (c.kind() == "float" || c.kind() == "decimal") {
+			fields.points = append(fields.points, start+point)
 		}
 		d.places[i] = Place{d.rowEntries() + len(fields.ends) - 1, c.isText()}
 		fields.text, fields.ends = append(fields.text, '\n'), append(fields.ends, uint32(len(fields.text)))
@@ -126,6 +132,11 @@ func (b *Batch) addFolderFields() {
 	}
 	base, own := uint32(len(b.text)), b.file.rowEntries()
 	b.text = append(slices.Grow(b.text, fields.size()+padding), fields.text...)
+	if b.DecimalCommas() {
+		for _, point := range fields.points {
+			b.text[int(base)+point] = ','
+		}
+	}
 	stride := own + len(fields.ends)
 	b.widened = slices.Grow(b.widened[:0], b.rows*stride)[:b.rows*stride]
 	for row := range b.rows {

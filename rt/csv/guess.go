@@ -90,6 +90,9 @@ func (s *survey) look(b *Batch) {
 // lookAtRow reports whether a later row could add anything.
 func (s *survey) lookAtRow(b *Batch, row int) (open bool) {
 	for i, column := range b.file.columns {
+		if b.Column(i).index >= b.file.rowEntries() {
+			continue // a folder gives it
+		}
 		text := b.Field(row, b.Column(i)).unquoted().raw()
 		switch kind := column.kind(); {
 		case s.mark == anyMark && b.GuessesMark() && (kind == "float" || kind == "decimal"):

@@ -11,7 +11,7 @@ import (
 
 // Decoder reads any number of members.
 func Decoder() access.Decoder {
-	return access.Decoder{Format: access.Gzip, New: func() (access.Unpacker, error) { return new(gzip.Reader), nil }}
+	return access.Decoder{Format: access.Gzip, New: func() (access.Unpacker, error) { return new(reader), nil }}
 }
 
 // Encoder writes a member for each buffer.
