@@ -29,8 +29,7 @@ func (c *cursor) load() {
 }
 
 // open moves to a place in a run, and counts the rows before it.
-func (c *cursor) open(pool *mem.Pool, run *Run, from *Bound) (rank int64) {
-	start := run.seek(from)
+func (c *cursor) open(pool *mem.Pool, run *Run, start mark, from *Bound) (rank int64) {
 	c.page, c.run, c.next, c.reader.Pool = row.Page{}, run, start.offset, pool
 	if run.file == nil {
 		c.page, c.next = row.PageOf(run.block[c.next:run.end]), run.end
@@ -73,7 +72,7 @@ func Merge(pool *mem.Pool, runs []*Run, within Range, emit func([]row.Row) bool)
 		m.last = row.Prefix(within.To.Key, m.skip)
 	}
 	for i, run := range runs {
-		m.cursors[i].open(pool, run, within.From)
+		m.cursors[i].open(pool, run, run.skim(within.From), within.From)
 		defer m.cursors[i].reader.Close()
 	}
 	m.run(m.play(1), emit)

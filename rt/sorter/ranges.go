@@ -24,7 +24,12 @@ func Size(runs []*Run) (bytes int) {
 // SeekCost is about how many bytes are read in vain to start a range in every run.
 func SeekCost(runs []*Run) (bytes int) {
 	for _, run := range runs {
-		bytes += run.bytes / (len(run.marks) + 1)
+		const skimSpeed = 16 // times that of reading
+		if run.file == nil {
+			bytes += run.bytes / (len(run.marks) + 1)
+		} else {
+			bytes += frameSize + (run.alike+run.bytes/skimSpeed)/(len(run.marks)+1)
+		}
 	}
 	return bytes
 }

@@ -28,7 +28,7 @@ func Rank(pool *mem.Pool, runs []*Run, at *Bound) (rank int64) {
 	var c cursor
 	defer c.reader.Close()
 	for _, run := range runs {
-		rank += c.open(pool, run, at)
+		rank += c.open(pool, run, run.seek(at), at)
 	}
 	return rank
 }

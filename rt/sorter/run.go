@@ -69,6 +69,7 @@ type Run struct {
 	bytes        int   // of rows
 	rows         int64
 	largestFrame int
+	alike        int // bytes of frames that end in the same prefix as the one before, and so defeat skim
 
 	marks []mark
 	keys  []byte // of the marks, one after another
@@ -121,12 +122,29 @@ func (r *Run) seek(from *Bound) mark {
 	return mark{offset: r.start}
 }
 
+// skim is seek, but goes on past whole frames by the prefix of each one's last
+// key, which its header holds. The mark that it returns has no rank.
+func (r *Run) skim(from *Bound) mark {
+	at := mark{offset: r.seek(from).offset}
+	var headers spill.Reader
+	for from != nil && r.file != nil && at.offset < r.end {
+		frame := headers.Peek(r.file, at.offset)
+		if uint64(frame.Link) >= row.Prefix(from.Key, 0) {
+			break
+		}
+		at.offset = frame.Next
+	}
+	return at
+}
+
 // runWriter appends rows, in order, to a run.
 type runWriter struct {
 	run      *Run
 	stride   int // bytes between marks
 	unmarked int
 	framed   int // bytes in the open frame
+	// last is the prefix of the latest row, and linked that of the latest closed frame.
+	last, linked uint64
 }
 
 func (w *runWriter) add(r row.Row) {
@@ -141,7 +159,7 @@ func (w *runWriter) add(r row.Row) {
 			run.file.Begin(max(size, frameSize))
 		}
 		run.file.Append(r.Bytes())
-		w.framed += size
+		w.framed, w.last = w.framed+size, row.Prefix(keyOf(r), 0)
 	}
 	w.unmarked += size
 	run.bytes += size
@@ -158,7 +176,11 @@ func (w *runWriter) mark(offset int64, r row.Row) {
 
 func (w *runWriter) endFrame() {
 	if w.framed > 0 {
-		w.run.file.End(0)
+		w.run.file.End(int64(w.last))
+		if w.last == w.linked {
+			w.run.alike += w.framed
+		}
+		w.linked = w.last
 		w.run.end = w.run.file.Size()
 		w.run.largestFrame = max(w.run.largestFrame, w.framed)
 		w.framed = 0

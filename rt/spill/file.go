@@ -3,7 +3,7 @@
 //
 // A file is a sequence of frames, each a header and a body:
 //
-//	| CRC-32C of the rest | stored size | page size | CRC-32C of the sizes | link, 8 bytes | body |
+//	| CRC-32C of the rest of the header | CRC-32C of the body | stored size | page size | link, 8 bytes | body |
 //
 // A body that is smaller than its page is compressed with S2.
 package spill
@@ -103,17 +103,15 @@ func (f *File) End(link int64) int64 {
 		}
 	}
 	frame := f.buffer[f.frame:]
-	binary.LittleEndian.PutUint32(frame[4:], uint32(len(frame)-headerSize))
-	binary.LittleEndian.PutUint32(frame[8:], uint32(size))
-	binary.LittleEndian.PutUint32(frame[12:], checksum(0, frame[4:12]))
+	binary.LittleEndian.PutUint32(frame[4:], checksum(frame[headerSize:]))
+	binary.LittleEndian.PutUint32(frame[8:], uint32(len(frame)-headerSize))
+	binary.LittleEndian.PutUint32(frame[12:], uint32(size))
 	binary.LittleEndian.PutUint64(frame[16:], uint64(link))
-	binary.LittleEndian.PutUint32(frame, checksum(0, frame[4:]))
+	binary.LittleEndian.PutUint32(frame, checksum(frame[4:headerSize]))
 	return f.flushed + int64(f.frame)
 }
 
-func checksum(sum uint32, b []byte) uint32 {
-	return crc32.Update(sum, crc32.MakeTable(crc32.Castagnoli), b)
-}
+func checksum(b []byte) uint32 { return crc32.Checksum(b, crc32.MakeTable(crc32.Castagnoli)) }
 
 // Size is the offset that the next frame will have.
 func (f *File) Size() int64 { return f.flushed + int64(len(f.buffer)) }
@@ -166,15 +164,21 @@ type Frame struct {
 	Next int64 // the offset after it
 }
 
-// Read returns the frame at an offset.
-func (r *Reader) Read(f *File, offset int64) Frame {
+// Peek returns the frame at an offset, without its page.
+func (r *Reader) Peek(f *File, offset int64) Frame {
 	abort.On(context.Cause(f.store.Context))
 	header := r.header[:]
 	f.readAt(header, offset)
-	if binary.LittleEndian.Uint32(header[12:]) != checksum(0, header[4:12]) {
+	if binary.LittleEndian.Uint32(header) != checksum(header[4:]) {
 		abort.On(errCorrupt)
 	}
-	stored, size := int(binary.LittleEndian.Uint32(header[4:])), int(binary.LittleEndian.Uint32(header[8:]))
+	return Frame{Link: int64(binary.LittleEndian.Uint64(header[16:])), Next: offset + headerSize + int64(binary.LittleEndian.Uint32(header[8:]))}
+}
+
+// Read returns the frame at an offset.
+func (r *Reader) Read(f *File, offset int64) Frame {
+	frame := r.Peek(f, offset)
+	stored, size := int(frame.Next-offset-headerSize), int(binary.LittleEndian.Uint32(r.header[12:]))
 	r.page = r.Pool.Fit(r.page, size)
 	body := r.page[:size]
 	if stored < size {
@@ -182,18 +186,15 @@ func (r *Reader) Read(f *File, offset int64) Frame {
 		defer r.Pool.Put(body)
 	}
 	f.readAt(body, offset+headerSize)
-	if binary.LittleEndian.Uint32(header) != checksum(checksum(0, header[4:]), body) {
+	if binary.LittleEndian.Uint32(r.header[4:]) != checksum(body) {
 		abort.On(errCorrupt)
 	}
 	if stored < size {
 		_, err := s2.Decode(r.page, body)
 		abort.On(err)
 	}
-	return Frame{
-		Page: row.PageOf(r.page[:size]),
-		Link: int64(binary.LittleEndian.Uint64(header[16:])),
-		Next: offset + headerSize + int64(stored),
-	}
+	frame.Page = row.PageOf(r.page[:size])
+	return frame
 }
 
 func (f *File) readAt(p []byte, offset int64) {
