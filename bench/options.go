@@ -35,6 +35,7 @@ const usage = `usage: go run . [REPORT] [flags]
   tpch      the 22 queries derived from TPC-H, against DuckDB and the reference answers
   dbbench   the group-by and join questions of db-benchmark, against DuckDB
   wordcount the words of a text, against DuckDB and Polars
+  files     a .csv.gz scan and a glob of 5,000 small files, against DuckDB and Polars
   data      only make the inputs
 
 `

@@ -54,8 +54,10 @@ func (h *harness) runFresh(ctx context.Context, folder string, j job, e entrant)
 		return measure.Cost{}, err
 	}
 	for _, table := range j.inputs {
-		if err := readIntoCache(filepath.Join(folder, table.Path())); err != nil {
-			return measure.Cost{}, err
+		for _, file := range table.Files(folder) {
+			if err := readIntoCache(file); err != nil {
+				return measure.Cost{}, err
+			}
 		}
 	}
 	syscall.Sync()

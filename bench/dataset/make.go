@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/pipec-dev/pipec/bench/duck"
 )
@@ -51,10 +52,16 @@ func Make(ctx context.Context, root string, scale float64, tables []Table) (err 
 			continue
 		}
 		// Renamed once whole, so that an interrupted run leaves nothing that looks finished.
-		draft, final := filepath.Join(scratch, table.File), filepath.Join(root, table.Path())
+		name, _, isGlob := strings.Cut(table.File, "/*")
+		draft, final := filepath.Join(scratch, name), filepath.Join(folder, name)
 		log.Printf("making %s", final)
 		if _, err := db.ExecContext(ctx, fmt.Sprintf("COPY (%s) TO %s", table.query, duck.String(draft))); err != nil {
 			return fmt.Errorf("making %s: %w", final, err)
+		}
+		if isGlob {
+			if err := scatter(draft); err != nil {
+				return err
+			}
 		}
 		if err := os.Rename(draft, final); err != nil {
 			return err
@@ -74,6 +81,5 @@ func prepare(ctx context.Context, db *sql.DB, scale float64, tables []Table) err
 }
 
 func exists(root string, table Table) bool {
-	_, err := os.Stat(filepath.Join(root, table.Path()))
-	return err == nil
+	return len(table.Files(root)) > 0
 }
