@@ -36,7 +36,7 @@ func Date(micros int64, z *Zone) (int64, bool) {
 
 // Midnight returns the first instant of a date in a zone.
 func Midnight(days int64, z *Zone) (int64, bool) {
-	first, _ := z.instants(days * day)
+	first := z.instant(days * day)
 	return first, valid(first)
 }
 
@@ -47,9 +47,8 @@ func TruncIn(micros int64, unit Unit, z *Zone) (int64, bool) {
 		first, fits := Midnight(Trunc(days, unit), z)
 		return first, ok && fits
 	}
-	// Going back from the instant itself keeps apart the two hours that read alike.
 	span := [...]int64{hours: hour, minutes: minute, seconds: second}[unit]
-	micros -= modulo(z.wall(micros), span)
+	micros = z.shift(micros, -modulo(z.wall(micros), span))
 	return micros, valid(micros)
 }
 
@@ -66,13 +65,10 @@ func AddDaysIn(micros, n int64, z *Zone) (int64, bool) { return moveDate(micros,
 func AddMonthsIn(micros, n int64, z *Zone) (int64, bool) { return moveDate(micros, n, z, AddMonths) }
 
 func moveDate(micros, n int64, z *Zone, add func(days, n int64) (int64, bool)) (int64, bool) {
-	if n == 0 {
-		return micros, true
-	}
-	wall := z.wall(micros)
-	days, ok := add(value.TimestampToDate(wall), n)
-	_, last := z.instants(days*day + modulo(wall, day))
-	return last, ok && valid(last)
+	from := z.date(micros)
+	to, ok := add(from, n)
+	micros = z.shift(micros, (to-from)*day)
+	return micros, ok && valid(micros)
 }
 
 // AddSeconds returns the instant n seconds later.

@@ -99,20 +99,25 @@ func (z *Zone) wall(micros int64) int64 {
 
 func (z *Zone) date(micros int64) int64 { return value.TimestampToDate(z.wall(micros)) }
 
-// instants is the reverse of wall. The two differ if the clocks show that time
-// twice. A time that they skip is taken as if they had not yet changed.
-func (z *Zone) instants(wall int64) (first, last int64) {
+// instant is the reverse of wall. Of a time that the clocks show twice it gives
+// the first, and it takes one that they skip as if they had not yet changed.
+func (z *Zone) instant(wall int64) int64 {
 	if z == nil {
-		return wall, wall
+		return wall
 	}
 	// No zone changes its clocks twice in two days.
 	before, after := z.offset(wall-day), z.offset(wall+day)
-	first, last = wall-before, wall-after
-	switch {
-	case before == after, z.offset(last) != after:
-		return first, first
-	case z.offset(first) != before:
-		return last, last
+	if before != after && z.offset(wall-before) != before && z.offset(wall-after) == after {
+		return wall - after
 	}
-	return first, last
+	return wall - before
+}
+
+// shift moves an instant by a span on the zone's clocks. Where they show the
+// result twice, it keeps the instant's offset.
+func (z *Zone) shift(micros, span int64) int64 {
+	if z == nil || z.offset(micros+span) == z.offset(micros) {
+		return micros + span
+	}
+	return z.instant(z.wall(micros) + span)
 }

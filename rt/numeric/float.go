@@ -4,6 +4,9 @@ package numeric
 
 import "math"
 
+// leastNormal is the float below which math.Log, and so math.Pow, is wrong on amd64.
+const leastNormal = 0x1p-1022
+
 func finite(x float64) bool { return x*0 == 0 }
 
 // RoundFloat rounds x to digits after the point, halves away from zero. Digits
@@ -30,9 +33,8 @@ func Sqrt(x float64) (float64, bool) { return math.Sqrt(x), !(x < 0) }
 
 // Ln is the natural logarithm. It fails at zero and below.
 func Ln(x float64) (float64, bool) {
-	const leastNormal = 0x1p-1022
 	if x < leastNormal {
-		return math.Log(x*0x1p54) - 54*math.Ln2, x > 0 // some processors' Log misreads these
+		return math.Log(x*0x1p54) - 54*math.Ln2, x > 0
 	}
 	return math.Log(x), true
 }
@@ -58,8 +60,13 @@ func Exp(x float64) (float64, bool) {
 
 // Pow fails if finite operands give an infinity or no real number.
 func Pow(x, y float64) (float64, bool) {
-	result := float64(x * x)
-	if y != 2 {
+	var result float64
+	switch {
+	case y == 2:
+		result = float64(x * x)
+	case x > 0 && x < leastNormal:
+		result = float64(math.Pow(x*0x1p54, y) * math.Pow(0x1p-54, y))
+	default:
 		result = math.Pow(x, y)
 	}
 	return result, finite(result) || !finite(x) || !finite(y)

@@ -53,10 +53,11 @@ func offset(s string, n int64) int {
 	return i
 }
 
-// index turns a start as Substr takes it into a count of the characters before it.
+// index turns a start as Substr takes it into a count of the characters before it,
+// which is negative if it lies before s.
 func index(s string, start int64) int64 {
 	if start < 0 {
-		return max(Len(s)+start, 0)
+		return Len(s) + start
 	}
 	return start - 1
 }
@@ -69,7 +70,7 @@ func From(s string, start int64) string { return s[offset(s, index(s, start)):] 
 func Substr(s string, start, n int64) string {
 	// No string is this long, and sums of such numbers do not overflow.
 	const far = 1 << 61
-	first := min(index(s, start), far)
+	first := max(min(index(s, start), far), -far)
 	last := first + max(min(n, far), -far)
 	if n < 0 {
 		first, last = last, first
