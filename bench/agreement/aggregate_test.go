@@ -23,9 +23,6 @@ var (
 	aggregateTables = []table{samples, asks, rates}
 )
 
-// stddevOf gives NaN where DuckDB fails for it.
-const stddevOf = "case when count(x) OVER > 1 and isnan(max(x) OVER) then 'nan'::double else stddev(if(isnan(x), null, x)) OVER end"
-
 // accumulating are the aggregates that also have a running form. In their SQL,
 // OVER stands for a window, and IN_ORDER for the order within a group.
 var accumulating = []pair{
@@ -35,9 +32,7 @@ var accumulating = []pair{
 	{"any(s) is null", "any_value(s) OVER is null"}, {"any(k)", "any_value(k) OVER"},
 	{"first(s)", "list_first(list(s IN_ORDER) filter (s is not null) OVER)"}, {"last(m)", "list_last(list(m IN_ORDER) filter (m is not null) OVER)"},
 	{`string_agg(s, "|")`, "string_agg(s, '|' IN_ORDER) OVER"}, {`string_agg(y, "")`, "string_agg(y, '' IN_ORDER) OVER"},
-	{"stddev(x)", stddevOf}, {"stddev(m)", "stddev(m) OVER"},
-	{"corr(m, y)", "corr(m, y) OVER"},
-	{"corr(x, y)", "case when isnan(max(x) filter (y is not null) OVER) then 'nan'::double else corr(if(isnan(x), null, x), y) OVER end"},
+	{"stddev(x)", "stddev(x) OVER"}, {"stddev(m)", "stddev(m) OVER"}, {"corr(m, y)", "corr(m, y) OVER"}, {"corr(x, y)", "corr(x, y) OVER"},
 }
 
 var picking = []pair{
