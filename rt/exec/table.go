@@ -1,0 +1,47 @@
+package exec
+
+import (
+	"context"
+
+	"github.com/pipec-dev/pipec/rt/sink"
+	"github.com/pipec-dev/pipec/rt/vfs"
+)
+
+// Table is a sink in a database. It is written whole rows in its own encoding.
+type Table interface {
+	sink.Target
+	// Attach comes before any other call.
+	Attach(ctx context.Context, files vfs.FS, stateFolder string)
+	Destination() sink.Destination
+	// Open comes before any row is encoded.
+	Open() error
+}
+
+// tableOutput takes the place of a Write's own output.
+type tableOutput struct{ Table }
+
+// AddTableWrite adds a sink that writes to a table.
+func (p *Plan) AddTableWrite(spec WriteSpec, table Table) *Write {
+	write := &Write{spec: spec, target: table}
+	p.addInlet(&write.inlet, p.addNode(spec.Name, write, nil), func(w *Worker) port { return &Buffer{write: write, worker: w} })
+	p.addOutput(tableOutput{table})
+	return write
+}
+
+// attachTables comes before recovery, which may have to load a table.
+func (r *run) attachTables() error {
+	for _, output := range r.plan.outputs {
+		if table, ok := output.(tableOutput); ok {
+			table.Attach(r.ctx, r.config.Files, r.config.StateFolder)
+		}
+	}
+	return nil
+}
+
+func (t tableOutput) destination() sink.Destination { return t.Destination() }
+
+func (t tableOutput) openTarget(*run) error { return t.Open() }
+
+func (t tableOutput) prepare(*run) (sink.Change, error) { return t.Table, t.Prepare() }
+
+func (t tableOutput) discard() { t.Discard() }

@@ -1,0 +1,177 @@
+package sqlio
+
+import (
+	"context"
+	"io"
+)
+
+// Driver is one kind of database.
+type Driver struct {
+	Name    string
+	Dialect Dialect
+	// Read begins a consistent view of the relations, for at most that many readers at once.
+	Read func(ctx context.Context, at Address, relations []Relation, readers int) (Snapshot, error)
+	// Write connects for loading.
+	Write func(ctx context.Context, at Address) (Writer, error)
+}
+
+// Dialect is how a database's SQL differs from the others'.
+type Dialect struct {
+	// Quote goes around a name.
+	Quote string
+	// Random is an expression between 0 and 1.
+	Random string
+	// IsNull follows an expression to find its nulls and nothing else.
+	IsNull string
+	// Lexis is how a query's text is cut into words.
+	Lexis Lexis
+	// Cast, if set, selects a column so that it arrives in PostgreSQL's binary form of the kind.
+	Cast func(name Statement, from Column, to Kind) Statement
+	// Reads lists, by a column's kind, the declared kinds that it may be read as
+	// beyond those that every database allows.
+	Reads map[Kind][]Kind
+}
+
+// Relation is what a source reads.
+type Relation struct {
+	// Table is empty for a query.
+	Table Table
+	// From stands for it after FROM.
+	From Statement
+}
+
+// NullText stands for a null in the result of Query.
+const NullText = "\x00"
+
+// Snapshot is a connection that sees a database as it was at one moment.
+type Snapshot interface {
+	Streamer
+	// Query returns a small result as text.
+	Query(ctx context.Context, s Statement) ([][]string, error)
+	Columns(ctx context.Context, r Relation) ([]Column, error)
+	// Facts describes a table. It gives the zero value for a view.
+	Facts(ctx context.Context, t Table) (Facts, error)
+	// Key says how to split by a column. Its Kind is empty if that cannot be done.
+	Key(ctx context.Context, r Relation, c Column) (Key, error)
+	// Views selects the text of the views whose names, in lower case, are in the
+	// list. The text of one that may not be seen is empty.
+	Views(names Statement) Statement
+	// Shared reports whether further connections can see the same moment.
+	Shared() bool
+	// Follow opens up to count more connections to read r, on the same moment if that is Shared.
+	Follow(ctx context.Context, r Relation, count int) []Streamer
+}
+
+// Streamer is a connection that reads rows in bulk, a statement at a time.
+type Streamer interface {
+	// Stream runs a statement until ctx is done.
+	Stream(ctx context.Context, s Statement, picks []Pick) (Rows, error)
+	Close()
+}
+
+// Pick is a column of a result, and the kind that it is read as.
+type Pick struct {
+	Index int
+	Kind  Kind
+}
+
+// Rows is a result that is being read.
+type Rows interface {
+	// Fill adds rows until the batch is full, and reports whether there may be more.
+	Fill(b *Batch) (more bool, err error)
+}
+
+// Facts is what a database knows about a table without reading it.
+type Facts struct {
+	IsTable     bool
+	Rows, Bytes int64 // estimates
+	// Primary is the primary key's columns.
+	Primary []string
+	// Best, if set, is a better key than any column.
+	Best *Key
+	// Sample, if set, follows the table's name to read only SampleShare of it.
+	Sample      string
+	SampleShare float64
+}
+
+// Key is what a relation is split by.
+type Key struct {
+	Name string
+	Expr Statement
+	Kind Kind
+	// Text selects the key as Point takes it. If it is nil, Expr does.
+	Text Statement
+	// Point returns an expression that compares as the key does: of its type,
+	// character set and collation. It is nil for text that is no such value.
+	Point func(text string) Statement
+	// Unicode is as for a Column.
+	Unicode bool
+	// Unique says that it is never null or repeated.
+	Unique bool
+	// Cuts, if set, gives ascending points without a look at the rows.
+	Cuts func(parts int) []Statement
+}
+
+// Mode is what a sink does to its table.
+type Mode string
+
+// The modes. All of them make a table that is not there.
+const (
+	Create  Mode = "create"
+	Append  Mode = "append"
+	Replace Mode = "replace"
+	Upsert  Mode = "upsert"
+)
+
+// Format is how the rows of a load are encoded.
+type Format string
+
+// The formats.
+const (
+	// BinaryCopy is the rows of PostgreSQL's binary COPY, without its header and trailer.
+	BinaryCopy Format = "binary"
+	// Framed is BinaryCopy with decimals, dates and timestamps as text.
+	Framed Format = "framed"
+	// TextCopy is PostgreSQL's text COPY.
+	TextCopy Format = "text"
+	// TextLoad is MySQL's LOAD DATA, with bytes in hexadecimal.
+	TextLoad Format = "load"
+)
+
+// Load is the change that a sink makes.
+type Load struct {
+	Table  Table
+	Mode   Mode
+	Key    []string
+	Fields []Field
+	// New says that the table has to be made.
+	New bool
+	// Columns are the table's, one for each field.
+	Columns []Column
+	Format  Format
+}
+
+// Writer is a connection that makes loads in one transaction.
+type Writer interface {
+	// Target returns the columns of a table, or none if it is not there. It fails
+	// if the table cannot take the load safely.
+	Target(ctx context.Context, l *Load) ([]Column, error)
+	// ColumnFor returns the column that a new table has for a field.
+	ColumnFor(f Field, key bool) Column
+	// Format chooses the encoding for a load whose columns are known.
+	Format(l *Load) Format
+	// Load makes the change, checks every constraint, and shows nothing.
+	Load(ctx context.Context, l *Load, rows io.Reader) error
+	// Receipt returns what Committed takes.
+	Receipt(ctx context.Context) (string, error)
+	Commit(ctx context.Context) error
+	// Committed reports whether another connection's transaction took effect.
+	Committed(ctx context.Context, receipt string) (bool, error)
+	// Forget removes what the database keeps for a receipt, as far as it can.
+	Forget(ctx context.Context, receipt string)
+	// Refused reports whether an error is the database's answer to the rows, and
+	// so would come again.
+	Refused(err error) bool
+	// Close drops what has not been committed.
+	Close()
+}

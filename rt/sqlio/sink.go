@@ -1,0 +1,232 @@
+package sqlio
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/pipec-dev/pipec/rt/sink"
+	"github.com/pipec-dev/pipec/rt/state"
+	"github.com/pipec-dev/pipec/rt/vfs"
+)
+
+// SinkSpec describes a sink.
+type SinkSpec struct {
+	URL, Table string
+	Mode       Mode
+	Key        []string
+	Fields     []Field
+}
+
+// Sink is a table that a job writes. Its rows gather in a local file, the spool,
+// and are loaded once the job has made them all. So the transaction is short,
+// the job may replace a table that it reads, and a commit that a crash has cut
+// short can be made again.
+type Sink struct {
+	spec SinkSpec
+	db   *database
+	err  error // what is wrong with the spec
+
+	ctx         context.Context
+	files       vfs.FS
+	stateFolder string
+
+	load    Load
+	encoder Encoder
+	spool   *vfs.File
+}
+
+// Sink declares a sink.
+func (d *Databases) Sink(spec SinkSpec) *Sink {
+	db := d.at(spec.URL)
+	s := &Sink{spec: spec, db: db, err: db.err, load: Load{Mode: spec.Mode, Key: spec.Key, Fields: spec.Fields}}
+	if s.err == nil {
+		s.load.Table, s.err = ParseTable(spec.Table)
+	}
+	if s.err == nil && slices.ContainsFunc(db.sinks, func(other *Sink) bool { return other.load.Table == s.load.Table }) {
+		s.err = errors.New("two sinks write it; combine their rows with merge")
+	}
+	// Sinks are declared last first, and loaded as written, parents before children.
+	db.sinks = slices.Insert(db.sinks, 0, s)
+	return s
+}
+
+// Encoder returns how rows are spelled, once the sink is open.
+func (s *Sink) Encoder() *Encoder { return &s.encoder }
+
+func (db *database) writing(table string) string {
+	if db.err != nil {
+		return "cannot write table " + table
+	}
+	return fmt.Sprintf("cannot write table %s (%s)", table, db.address)
+}
+
+func (s *Sink) failure(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", s.db.writing(s.spec.Table), err)
+}
+
+// Attach gives the sink what it needs of its run, before anything else.
+func (s *Sink) Attach(ctx context.Context, files vfs.FS, stateFolder string) {
+	s.ctx, s.files, s.stateFolder = ctx, files, stateFolder
+}
+
+// Destination names the table for the commit's journal.
+func (s *Sink) Destination() sink.Destination {
+	if s.err != nil {
+		return sink.Destination{}
+	}
+	return sink.Destination{Remote: s.db.address.place() + " table " + s.load.Table.String(), Finish: s.finish}
+}
+
+// Open checks the table against the rows that are to come.
+func (s *Sink) Open() error {
+	if s.err != nil {
+		return s.failure(s.err)
+	}
+	w, err := s.db.driver.Write(s.ctx, s.db.address)
+	if err != nil {
+		return s.failure(err)
+	}
+	defer w.Close()
+	if err := s.load.describe(s.ctx, w); err != nil {
+		return s.failure(err)
+	}
+	format := s.load.Format
+	s.encoder = Encoder{s.db.writing(s.spec.Table), format, format == BinaryCopy, format == BinaryCopy || format == Framed, s.load.Columns}
+	return s.failure(s.openSpool())
+}
+
+// describe fills in what depends on the table.
+func (l *Load) describe(ctx context.Context, w Writer) error {
+	columns, err := w.Target(ctx, l)
+	if err != nil {
+		return err
+	}
+	if l.New, l.Columns = columns == nil, nil; !l.New && l.Mode == Create {
+		return mismatch{errors.New("it exists, and mode: create leaves it alone; write mode: append, replace or upsert")}
+	}
+	for _, field := range l.Fields {
+		column := w.ColumnFor(field, slices.Contains(l.Key, field.Name))
+		if !l.New {
+			place, err := findColumn(columns, field.Name)
+			if err != nil {
+				return mismatch{err}
+			}
+			column = columns[place]
+		}
+		if !column.takes(field.Kind) {
+			return mismatch{fmt.Errorf("column %q is %s, which may not hold a value of type %s exactly; convert the value, or change the column",
+				column.Name, column.Type, field.Type())}
+		}
+		l.Columns = append(l.Columns, column)
+	}
+	l.Format = w.Format(l)
+	return nil
+}
+
+func (s *Sink) openSpool() error {
+	folder, err := state.Folder(s.files, s.stateFolder, "loads")
+	if err != nil {
+		return err
+	}
+	stem := filepath.Join(folder, state.Digest(s.Destination().Remote))
+	sweep(s.files, stem)
+	s.spool, err = s.files.Hold(stem+"-"+NewID()+spoolSuffix, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
+	return err
+}
+
+// Write takes whole encoded rows.
+func (s *Sink) Write(rows []byte) (int, error) {
+	n, err := s.spool.Write(rows)
+	return n, s.failure(err)
+}
+
+// Prepare loads the rows of all the database's sinks, and shows nothing.
+func (s *Sink) Prepare() (err error) {
+	db := s.db
+	if db.transaction != nil {
+		return nil
+	}
+	db.all.endReads()
+	db.transaction = &transaction{ctx: s.ctx, files: s.files, db: db}
+	for _, fellow := range db.sinks {
+		if err := fellow.spool.Sync(); err != nil {
+			return fellow.failure(err)
+		}
+		db.transaction.Loads = append(db.transaction.Loads, spooled{fellow.load, fellow.spool.OS.Name()})
+	}
+	return db.transaction.load()
+}
+
+// Step implements sink.Change.
+func (s *Sink) Step() sink.Step { return sink.Step{Record: s.db.transaction.record()} }
+
+// Keep implements sink.Change.
+func (s *Sink) Keep() { s.db.transaction.kept = true }
+
+// Publish implements sink.Change.
+func (s *Sink) Publish() error { return s.db.transaction.publish() }
+
+// Discard drops what has not been committed.
+func (s *Sink) Discard() {
+	if s.spool != nil {
+		_ = s.spool.Close() // it is synced if it is needed
+	}
+	t := s.db.transaction
+	if t != nil {
+		t.disconnect()
+	}
+	if s.spool != nil && (t == nil || !t.kept || t.published) {
+		removeSpool(s.files, s.spool.OS.Name())
+	}
+}
+
+// ColumnNames lists the columns that the load writes.
+func (l *Load) ColumnNames() []string {
+	names := make([]string, len(l.Columns))
+	for i, column := range l.Columns {
+		names[i] = column.Name
+	}
+	return names
+}
+
+// KeyNames returns the table's names for the key's columns, and for the others.
+func (l *Load) KeyNames() (key, others []string) {
+	for _, name := range l.Key {
+		key = append(key, l.Columns[slices.IndexFunc(l.Fields, func(f Field) bool { return f.Name == name })].Name)
+	}
+	return key, slices.DeleteFunc(l.ColumnNames(), func(name string) bool { return slices.Contains(key, name) })
+}
+
+// CreateTable returns the statement that makes a table for a load.
+func (d Dialect) CreateTable(table Table, l *Load) Statement {
+	parts := Each(l.Columns, ", ", func(c Column) Statement {
+		if c.Nullable {
+			return SQL("%s "+c.Type, d.Name(c.Name))
+		}
+		return SQL("%s "+c.Type+" NOT NULL", d.Name(c.Name))
+	})
+	if len(l.Key) > 0 {
+		parts = SQL("%s, PRIMARY KEY (%s)", parts, d.Names(l.Key))
+	}
+	return SQL("CREATE TABLE %s (%s)", d.Table(table), parts)
+}
+
+// OnConflict returns the clause that makes an INSERT an upsert, in PostgreSQL and SQLite.
+func (d Dialect) OnConflict(l *Load) Statement {
+	key, others := l.KeyNames()
+	if len(others) == 0 {
+		others = key // an update that changes nothing still finds a repeated key
+	}
+	return SQL("ON CONFLICT (%s) DO UPDATE SET %s", d.Names(key),
+		Each(others, ", ", func(name string) Statement { return SQL("%s = excluded.%s", d.Name(name), d.Name(name)) }))
+}
+
+// ErrRepeatedKey says that an upsert has two rows for one key.
+var ErrRepeatedKey = errors.New("two rows have the same key; keep one with distinct by")
