@@ -1,0 +1,162 @@
+package codegen
+
+import (
+	"slices"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/pipec-dev/pipec/codegen/scalar"
+	"github.com/pipec-dev/pipec/ir"
+	"github.com/pipec-dev/pipec/rt/sqlio"
+)
+
+const sqlioPath = rtPath + "/sqlio"
+
+// sqlDatabases refers to the run's databases, which it declares on first use with
+// the drivers that any source or sink may need.
+func (g *generator) sqlDatabases() *jen.Statement {
+	if g.databases != "" {
+		return jen.Id(g.databases)
+	}
+	var wanted []string
+	for _, n := range g.plan.Nodes() {
+		var connector ir.Connector
+		switch n := n.(type) {
+		case *ir.Scan:
+			connector = n.Source.Connector
+		case *ir.Write:
+			connector = n.Sink
+		}
+		if db, ok := connector.(*ir.SQL); ok {
+			wanted = append(wanted, db.Driver)
+		}
+	}
+	g.file.ImportName(sqlioPath, "sqlio")
+	var drivers []jen.Code
+	for _, name := range []string{sqlio.Postgres, sqlio.MySQL, sqlio.SQLite} {
+		if slices.Contains(wanted, name) || slices.Contains(wanted, "") {
+			g.file.ImportName(sqlioPath+"/"+name, name)
+			drivers = append(drivers, jen.Qual(sqlioPath+"/"+name, "Driver").Call())
+		}
+	}
+	g.databases = g.wiring.define("databases", jen.Qual(sqlioPath, "NewDatabases").Call(drivers...))
+	return jen.Id(g.databases)
+}
+
+// sqlPlace starts a spec with its URL and table.
+func (g *generator) sqlPlace(spec fields, db *ir.SQL) fields {
+	spec = spec.add("URL", g.wiring.eval(db.URL, "url").Expr.Code())
+	if db.Table == nil {
+		return spec.add("Query", jen.Lit(db.Query))
+	}
+	return spec.add("Table", g.wiring.eval(db.Table, "table").Expr.Code())
+}
+
+func sqlConstant[T ~string](name T) jen.Code { return jen.Qual(sqlioPath, exported(string(name))) }
+
+func sqlFields(list []sqlio.Field) jen.Code {
+	var all fields
+	for _, f := range list {
+		all = append(all, fields{}.add("Name", jen.Lit(f.Name)).add("Kind", sqlConstant(f.Kind)).
+			addIf(f.Precision > 0, "Precision", jen.Lit(f.Precision)).addIf(f.Scale > 0, "Scale", jen.Lit(f.Scale)).
+			addIf(f.Nullable, "Nullable", jen.True()).addIf(f.Unread, "Unread", jen.True()).of(jen.Null()))
+	}
+	return all.multiline(jen.Index().Qual(sqlioPath, "Field"))
+}
+
+func (g *generator) sqlValues(exprs []ir.Expr) jen.Code {
+	var all fields
+	for _, e := range exprs {
+		v := g.wiring.eval(e, "arg")
+		text := v.Expr.Code()
+		if !v.Type.Text() {
+			text = jen.String().Call(scalar.AppendText(jen.Nil(), v))
+		}
+		value := fields{}.add("Kind", sqlConstant(v.Type.Kind.String())).add("Text", text)
+		if v.Null != nil {
+			value = value.add("Null", v.Null.Code())
+		}
+		all = append(all, value.of(jen.Null()))
+	}
+	return all.of(jen.Index().Qual(sqlioPath, "Value"))
+}
+
+func (g *generator) sqlScan(n *ir.Scan, db *ir.SQL) jen.Code {
+	var filters fields
+	for _, f := range db.Filters {
+		filters = append(filters, fields{}.add("Field", jen.Lit(f.Field)).add("Op", jen.Lit(f.Op)).
+			addIf(len(f.Values) > 0, "Values", g.sqlValues(f.Values)).of(jen.Null()))
+	}
+	spec := g.sqlPlace(fields{}.add("Name", jen.Lit(n.Source.Name)), db).addIf(len(db.Args) > 0, "Args", g.sqlValues(db.Args)).
+		addIf(db.Split != "", "Split", jen.Lit(db.Split)).addIf(db.Splits > 0, "Splits", jen.Lit(db.Splits)).
+		addIf(db.Inconsistent, "Inconsistent", jen.True()).add("Fields", sqlFields(ir.SQLFields(n))).
+		addIf(len(filters) > 0, "Filters", filters.multiline(jen.Index().Qual(sqlioPath, "Filter")))
+	source := g.sqlDatabases().Dot("Source").Call(spec.multiline(jen.Qual(sqlioPath, "SourceSpec")))
+
+	k := g.newKernel("in", "i")
+	read := slices.SortedFunc(slices.Values(n.Fields), func(a, b ir.Field) int { return a.Index - b.Index })
+	for place, field := range read {
+		k.provide(field.Column, func(f *flow) scalar.Value { return decodeCell(f, field.Column, k.current("i"), place) })
+	}
+	kernel := k.finish(n, "read "+n.Source.Name, "the source", overBatch(jen.Qual(sqlioPath, "Batch")))
+	return jen.Qual(execPath, "AddScan").Call(append([]jen.Code{jen.Id("plan"), jen.Lit("read " + n.Source.Name), jen.Lit(""), source}, kernel...)...)
+}
+
+func decodeCell(f *flow, column ir.Column, row jen.Code, place int) scalar.Value {
+	cell := jen.Id("in").Dot("Cell").Call(row, jen.Lit(place))
+	name, ok := jen.Id(f.block.Name(column.Name)), jen.Id(f.block.OK())
+	v, bad := scalar.Value{Type: column.Type, Expr: scalar.Atom(name)}, jen.Op("!").Add(ok)
+	if column.Type.Nullable {
+		cell = jen.Id(f.define(column.Name+" cell", cell))
+		null := scalar.Atom(jen.Id(f.define(column.Name+" null", jen.Add(cell).Dot("Null").Call())))
+		v.Null, bad = &null, bad.Op("&&").Add(scalar.Not(null).Code())
+	}
+	args := []jen.Code{cell}
+	if column.Type.Kind == ir.Decimal {
+		args = append(args, jen.Lit(column.Type.Precision), jen.Lit(column.Type.Scale))
+	}
+	f.add(jen.List(name, ok).Op(":=").Id("in").Dot(textMethod(column.Type)).Call(args...),
+		jen.If(bad).Block(f.fail(jen.Id("in").Dot("BadValue").Call(row, jen.Lit(place)))...))
+	return v
+}
+
+type sqlSink struct {
+	node         *ir.Write
+	write, table string
+}
+
+func (g *generator) addSQLSink(n *ir.Write, db *ir.SQL) operator {
+	op := &sqlSink{node: n, write: g.addOperator("Write"), table: g.addField("table", jen.Op("*").Qual(sqlioPath, "Sink"))}
+	var written []sqlio.Field
+	for _, column := range n.Output {
+		written = append(written, ir.SQLField(column.Name, column.Type))
+	}
+	var key []jen.Code
+	for _, name := range db.Key {
+		key = append(key, jen.Lit(name))
+	}
+	spec := g.sqlPlace(nil, db).add("Mode", sqlConstant(db.Mode)).addIf(key != nil, "Key", jen.Index().String().Values(key...)).add("Fields", sqlFields(written))
+	g.wiring.add(member(op.table).Op("=").Add(g.sqlDatabases()).Dot("Sink").Call(spec.multiline(jen.Qual(sqlioPath, "SinkSpec"))))
+	write := fields{}.add("Name", label(n, "write")).addIf(writesInOrder(n.Input), "Ordered", jen.True())
+	g.construct(op.write, "AddTableWrite", write.of(jen.Qual(execPath, "WriteSpec")), member(op.table))
+	return op
+}
+
+func (op *sqlSink) feed(f *flow, _ int) {
+	out, encoder := f.port("out", member(op.write), "Buffer"), f.hoist("encode", member(op.table).Dot("Encoder").Call())
+	encode := func(method string, args ...jen.Code) jen.Code { return jen.Add(encoder).Dot(method).Call(args...) }
+	values := f.columns(op.node.Output)
+	row := jen.Id(f.define("tuple", encode("Begin", out().Dot("Text"))))
+	for i, v := range values {
+		args := []jen.Code{row, jen.Lit(i), v.Expr.Code()}
+		if v.Type.Kind == ir.Decimal {
+			args = append(args, jen.Lit(v.Type.Scale))
+		}
+		step := jen.Add(row).Op("=").Add(encode(textMethod(op.node.Output[i].Type), args...))
+		if v.Null != nil {
+			step = jen.If(v.Null.Code()).Block(jen.Add(row).Op("=").Add(encode("Null", row))).Else().Block(step)
+		}
+		f.add(step)
+	}
+	f.add(out().Dot("EndRow").Call(encode("End", row)))
+}

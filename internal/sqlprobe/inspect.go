@@ -1,0 +1,86 @@
+// Package sqlprobe looks at databases for the compiler. It links no driver: it
+// builds a small program for each, once, and keeps that in the build cache.
+package sqlprobe
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os/exec"
+	"time"
+
+	"github.com/pipec-dev/pipec/internal/toolchain"
+	"github.com/pipec-dev/pipec/ir"
+	"github.com/pipec-dev/pipec/rt/sqlio"
+	"github.com/pipec-dev/pipec/rt/sqlio/inspect"
+)
+
+const program = `package main
+
+import (
+	"github.com/pipec-dev/pipec/rt/sqlio/inspect"
+	"github.com/pipec-dev/pipec/rt/sqlio/%[1]s"
+)
+
+func main() { inspect.Main(%[1]s.Driver()) }
+`
+
+func ask(cache *toolchain.Cache, request inspect.Request) (sqlio.Report, error) {
+	address, err := sqlio.ParseAddress(request.Source.URL)
+	if err != nil {
+		return sqlio.Report{}, err
+	}
+	path, err := cache.Executable(toolchain.Program{
+		Key:    []string{"inspect", address.Driver},
+		Source: func() ([]byte, error) { return fmt.Appendf(nil, program, address.Driver), nil },
+	}, func() func() { return func() {} })
+	if err != nil {
+		return sqlio.Report{}, err
+	}
+	input, err := json.Marshal(request)
+	if err != nil {
+		return sqlio.Report{}, err
+	}
+	// The program stops itself first, unless it waits for a lock on a file.
+	ctx, cancel := context.WithTimeout(context.Background(), 2*request.Timeout)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, path)
+	cmd.Stdin = bytes.NewReader(input)
+	output, err := cmd.Output()
+	var reply inspect.Reply
+	if err == nil {
+		err = json.Unmarshal(output, &reply)
+	}
+	if err != nil {
+		return sqlio.Report{}, fmt.Errorf("cannot look at %s: %w", address, cmp.Or(ctx.Err(), err))
+	}
+	if reply.Error != "" {
+		err = errors.New(reply.Error)
+	}
+	return reply.Report, err
+}
+
+// Column is a column of a table, with the type that reads it.
+type Column struct {
+	Name string
+	Type ir.Type
+}
+
+// Columns lists the columns of a table or view. One that the language has no
+// type for is a string. Errors hold no password.
+func Columns(cache *toolchain.Cache, url, table string) ([]Column, error) {
+	const timeout = 15 * time.Second
+	report, err := ask(cache, inspect.Request{Source: sqlio.SourceSpec{Name: table, URL: url, Table: table}, Timeout: timeout})
+	var columns []Column
+	for _, f := range report.Fields {
+		t := ir.Type{Kind: ir.Int, Precision: f.Precision, Scale: f.Scale, Nullable: f.Nullable}
+		for t.Kind.String() != string(f.Kind) {
+			t.Kind++
+		}
+		columns = append(columns, Column{f.Name, t})
+	}
+	return columns, err
+}
