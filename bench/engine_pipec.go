@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"os"
 	"path/filepath"
 )
 
@@ -28,5 +29,8 @@ func (p pipec) command(ctx context.Context, folder string, j job) ([]string, err
 
 // build compiles in folder, whose data the planner may look at.
 func (p pipec) build(ctx context.Context, folder, source, binary string) error {
+	if err := os.MkdirAll(filepath.Dir(binary), 0o755); err != nil {
+		return err
+	}
 	return runTool(ctx, folder, p.compiler, "build", source, "-o", binary)
 }

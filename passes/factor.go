@@ -27,8 +27,7 @@ func factored(cond ir.Expr) []ir.Expr {
 		isCommon := func(e ir.Expr) bool { return containsExpr(common, e) }
 		a, b := ir.Conjoin(slices.DeleteFunc(left, isCommon)), ir.Conjoin(slices.DeleteFunc(right, isCommon))
 		if a != nil && b != nil { // else the common terms alone make one side true
-			result := ir.Type{Kind: ir.Bool, Nullable: a.Type().Nullable || b.Type().Nullable}
-			terms = append(terms, &ir.Call{Op: ir.Or, Args: []ir.Expr{a, b}, Result: result, Pos: or.Pos})
+			terms = append(terms, either(a, b, or.Pos))
 		}
 	}
 	return terms

@@ -50,17 +50,19 @@ func orderJoins(plan *ir.Plan, data Data) {
 }
 
 // movable returns n if it is a join that may be moved. It is illegal to move an
-// outer, semi or anti join, and one that can fail, which would meet other rows.
-// A hint or an option belongs to the join as it was written.
+// outer, semi or anti join.
 func movable(n ir.Node) *ir.Join {
-	join, ok := n.(*ir.Join)
-	if !ok || join.Kind != ir.Inner || join.Build != "" || join.Strategy != "" || marked(join) {
-		return nil
+	if join, ok := n.(*ir.Join); ok && join.Kind == ir.Inner && unconstrained(join) {
+		return join
 	}
-	if slices.ContainsFunc(ir.Exprs(join), func(e *ir.Expr) bool { return risky(*e) }) {
-		return nil
-	}
-	return join
+	return nil
+}
+
+// unconstrained is false for a join that can fail, which would meet other rows
+// if it moved. A hint or an option belongs to the join as it was written.
+func unconstrained(join *ir.Join) bool {
+	return join.Build == "" && join.Strategy == "" && !marked(join) &&
+		!slices.ContainsFunc(ir.Exprs(join), func(e *ir.Expr) bool { return risky(*e) })
 }
 
 // joinUnder returns the movable join whose rows n gives to its only reader, if any.

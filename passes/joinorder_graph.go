@@ -33,6 +33,8 @@ type joinInput struct {
 	profile
 	node    ir.Node
 	columns []ir.Column
+	// feeds are the inputs that its rows also go into.
+	feeds inputSet
 }
 
 type writtenJoin struct {
@@ -83,6 +85,12 @@ func graphOf(root *ir.Join, r readers, e *estimator, used columnSet) *joinGraph 
 				return nil // only a projection between the joins kept the two apart
 			}
 			g.owner[column.ID] = 1 << i
+		}
+		below := upstream(input.node)
+		for j, other := range g.inputs {
+			if slices.Contains(below, streamStart(other.node)) {
+				g.inputs[j].feeds |= 1 << i
+			}
 		}
 	}
 	for _, column := range used.within(root.Columns()) {

@@ -27,6 +27,14 @@ type joinTree struct {
 
 func (t *joinTree) bytes() float64 { return t.rows * t.width }
 
+// streamed returns the input whose rows pass through all the tree's tables.
+func (t *joinTree) streamed() int {
+	for t.left != nil {
+		t = t.left
+	}
+	return t.inputs.first()
+}
+
 // cheaper puts avoiding a cross join before any saving, which is only estimated.
 func (t *joinTree) cheaper(other *joinTree) bool {
 	return cmp.Or(cmp.Compare(t.crosses, other.crosses), cmp.Compare(t.cost, other.cost)) < 0
@@ -39,6 +47,9 @@ func (g *joinGraph) pair(left, right *joinTree) joinTree {
 		inputs:  left.inputs | right.inputs,
 		crosses: left.crosses + right.crosses,
 		cost:    left.cost + right.cost + left.bytes() + buildCost*right.bytes(),
+	}
+	if g.inputs[left.streamed()].feeds.meets(right.inputs) {
+		t.cost += (buildCost - 1) * left.bytes() // they come before the table does, and must be kept
 	}
 	if !g.linked(left.inputs, right.inputs) {
 		t.crosses++

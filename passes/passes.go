@@ -38,6 +38,8 @@ var (
 	simplifyPass     = pass{name: "simplify", run: simplify}
 	pushdownPass     = pass{name: "pushdown", run: pushFilters}
 	tightenPass      = pass{name: "tighten", run: tightenTypes}
+	semiJoinsPass    = pass{name: "semi-joins", run: moveSemiJoins}
+	keyFiltersPass   = pass{name: "key-filters", run: filterKeys}
 	joinOrderPass    = pass{name: "join-order", run: orderJoins}
 	topKPass         = pass{name: "top-k", run: fuseLimits}
 	windowTopPass    = pass{name: "window-top-k", run: limitWindows}
@@ -64,6 +66,7 @@ var schedule = []pass{
 	simplifyPass,
 	pushdownPass,
 	tightenPass,
+	semiJoinsPass,
 	joinOrderPass,
 	topKPass,
 	windowTopPass,
@@ -72,6 +75,7 @@ var schedule = []pass{
 	sortedOutputPass,
 	strategyPass,
 	clusterPass,
+	keyFiltersPass,
 	prunePass,
 	unusedOutputPass,
 	unusedSortPass,
@@ -94,6 +98,10 @@ var constraints = []struct{ before, after pass }{
 	{simplifyPass, joinOrderPass},     // fewer projections hide fewer joins
 	{pushdownPass, tightenPass},       // it turns outer joins into inner ones
 	{pushdownPass, joinOrderPass},     // it finds keys, and filters decide sizes
+	{semiJoinsPass, joinOrderPass},    // a semi join shrinks its input, and parts a tree
+	{joinOrderPass, keyFiltersPass},   // rows that it shares can no longer move
+	{clusterPass, keyFiltersPass},     // its join would hide an order
+	{keyFiltersPass, positionsPass},   // which may have to keep one
 	{joinOrderPass, strategyPass},     // a join with a strategy is not moved
 	{strategyPass, unusedSortPass},    // it needs the sorts that it makes needless
 	{sortedInputPass, unusedSortPass}, // of two equal sorts, keep the first

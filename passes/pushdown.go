@@ -19,6 +19,9 @@ type conjunct struct {
 	from ir.Node
 	// reason says why it is where it is.
 	reason string
+	// spare marks a term that others repeat, and that has yet to pass a stage
+	// which would make it worth evaluating.
+	spare bool
 }
 
 func (c conjunct) implied() bool { return c.from == nil }
@@ -35,27 +38,25 @@ func conjunctsOf(cond ir.Expr, from ir.Node) []conjunct {
 
 type pusher struct {
 	readers readers
-	done    map[ir.Node]ir.Node // what each shared node became
+	shared  map[ir.Node]*sharedRows
 }
 
 // pushFilters moves each term of each filter as near to the sources as it may go.
 func pushFilters(plan *ir.Plan, _ Data) {
-	p := pusher{readers: countReaders(plan), done: map[ir.Node]ir.Node{}}
+	p := pusher{readers: countReaders(plan), shared: map[ir.Node]*sharedRows{}}
 	for _, root := range plan.Roots {
 		p.into(root, nil)
 	}
+	p.dropStandIns(plan)
 }
 
 // push returns the rows of n that pass the terms, which are in the order of
-// evaluation. No term enters a shared node, whose other readers want all of it.
+// evaluation.
 func (p *pusher) push(n ir.Node, terms []conjunct) ir.Node {
-	if !p.readers.shared(n) {
-		return p.into(n, terms)
+	if p.readers.shared(n) {
+		return p.pushShared(n, terms)
 	}
-	if p.done[n] == nil {
-		p.done[n] = p.into(n, nil)
-	}
-	return filtered(p.done[n], terms)
+	return p.into(n, terms)
 }
 
 func (p *pusher) into(n ir.Node, terms []conjunct) ir.Node {
@@ -209,7 +210,7 @@ func divide(terms []conjunct, restate func(ir.Expr) ir.Expr) (below, above []con
 func passing(terms []conjunct, n ir.Node, stage string) []conjunct {
 	if stage != "" {
 		for i := range terms {
-			terms[i].reason = movedBefore(stage, n)
+			terms[i].reason, terms[i].spare = movedBefore(stage, n), false
 		}
 	}
 	return terms
@@ -223,7 +224,7 @@ func filtered(n ir.Node, terms []conjunct) ir.Node {
 	var from ir.Node
 	for _, term := range terms {
 		switch {
-		case term.implied():
+		case term.implied(), term.spare:
 			continue
 		case term.from == from:
 			last.Cond = ir.Conjoin([]ir.Expr{last.Cond, term.cond})

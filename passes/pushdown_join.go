@@ -42,7 +42,7 @@ func (p *pusher) intoJoin(n *ir.Join, terms []conjunct) ir.Node {
 	dropPadding(n, terms)
 	left, right := sidesOf(n)
 	send := func(to *joinSide, term conjunct) {
-		term.reason = movedBefore("join", n)
+		term.reason, term.spare = movedBefore("join", n), false
 		to.terms = append(to.terms, term)
 	}
 
@@ -56,11 +56,22 @@ func (p *pusher) intoJoin(n *ir.Join, terms []conjunct) ir.Node {
 			send(right, term)
 		default:
 			addCondition(n, term.cond)
+			for _, side := range []*joinSide{left, right} {
+				if side.needsMatch {
+					side.narrow(term)
+				}
+			}
 		}
 	}
 
 	var above []conjunct
 	for _, term := range terms {
+		if !left.padded {
+			left.narrow(term)
+		}
+		if !right.padded && !n.Kind.Filters() {
+			right.narrow(term)
+		}
 		switch {
 		case term.canFail():
 			above = append(above, term)
@@ -68,7 +79,7 @@ func (p *pusher) intoJoin(n *ir.Join, terms []conjunct) ir.Node {
 			send(left, term)
 		case !right.padded && !n.Kind.Filters() && right.columns.covers(term.cond):
 			send(right, term)
-		case n.Kind == ir.Inner && !term.implied() && adoptLabel(n, term.from):
+		case n.Kind == ir.Inner && !term.implied() && !term.spare && adoptLabel(n, term.from):
 			addCondition(n, term.cond)
 			note(n, "also matches on %s, from line %d", ir.FormatExpr(term.cond), lineOf(term.from))
 		default:
