@@ -140,6 +140,8 @@ func (g *generator) wire() {
 
 func (g *generator) addSink(n *ir.Write) operator {
 	switch sink := n.Sink.(type) {
+	case *ir.SQL:
+		return g.addSQLSink(n, sink)
 	case *ir.GoSink:
 		return g.addGoSink(n, sink)
 	case *ir.Store:

@@ -30,6 +30,8 @@ func (g *generator) addScan(n *ir.Scan) {
 		scan = jen.Qual(execPath, "AddScan").Call(append([]jen.Code{jen.Id("plan"), name, path, equipped}, kernel...)...)
 	case *ir.Rows:
 		scan = jen.Id("plan").Dot("AddRows").Call(append([]jen.Code{name, jen.Lit(len(connector.Values))}, g.rowsKernel(n, connector)...)...)
+	case *ir.SQL:
+		scan = g.sqlScan(n, connector)
 	case *ir.GoSource:
 		scan = g.goScan(n, connector)
 	case *ir.Store:

@@ -92,7 +92,7 @@ func (g *generator) trapRank(n ir.Node) int {
 func inPositionOrder(n ir.Node) bool {
 	switch n := n.(type) {
 	case *ir.Scan:
-		return true
+		return ir.Positioned(n)
 	case *ir.Sort:
 		return ir.Positioned(n)
 	case *ir.Exchange, *ir.Distinct:

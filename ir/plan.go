@@ -74,7 +74,7 @@ func (p *Plan) Uses() map[Node][]Use {
 func Positioned(n Node) bool {
 	switch n := n.(type) {
 	case *Scan:
-		return true
+		return keepsOrder(n.Source)
 	case *Group, *Merge, *Reduce:
 		return false
 	case *Join:

@@ -104,6 +104,8 @@ func (p printer) connector(c Connector) string {
 		return "store " + quoteName(c.Label)
 	case *GoSink:
 		return "go(" + quoteText(c.Label) + ")"
+	case *SQL:
+		return p.sql(c)
 	case *Rows:
 		return "rows(...)"
 	default:

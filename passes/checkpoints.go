@@ -125,7 +125,7 @@ func (c checkpointer) reusable(n ir.Node) bool {
 		switch n := n.(type) {
 		case *ir.Scan:
 			_, literal := n.Source.Connector.(*ir.Rows)
-			return !literal && c.estimator.data.Sample(n.Source) == nil
+			return ir.SQLOf(n.Source) != nil || !literal && c.estimator.data.Sample(n.Source) == nil
 		case *ir.StoreAccess, *ir.Reduce:
 			return true
 		default:

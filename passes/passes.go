@@ -57,6 +57,8 @@ var (
 	buildSidePass    = pass{name: "build-side", run: chooseBuildSides}
 	defaultsPass     = pass{name: "join-defaults", run: defaultJoins, required: true}
 	estimatesPass    = pass{name: "estimates", run: recordEstimates}
+	sqlFiltersPass   = pass{name: "sql-filters", run: offerFilters}
+	sqlSplitsPass    = pass{name: "sql-splits", run: explainSQL}
 	splitsPass       = pass{name: "splits", run: planSplits}
 )
 
@@ -90,6 +92,8 @@ var schedule = []pass{
 	prunePass,
 	estimatesPass,
 	splitsPass,
+	sqlFiltersPass,
+	sqlSplitsPass,
 }
 
 // constraints say why the schedule is as it is: the first run of before

@@ -13,6 +13,7 @@ type explainCommand struct {
 }
 
 func (c *explainCommand) Run() error {
+	c.explains = true
 	job, _, err := c.plan(c.Job, c.JobFlags, false)
 	if err != nil {
 		return err

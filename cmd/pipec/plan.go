@@ -11,6 +11,7 @@ import (
 
 // planning holds the flags of every command that plans a job.
 type planning struct {
+	explains    bool
 	DisablePass []string `placeholder:"NAME" help:"Leave out an optional pass. Repeatable; goes before the file."`
 }
 
@@ -37,7 +38,7 @@ func (p planning) plan(file string, args []string, standalone bool) (*compile.Jo
 	if err != nil {
 		return nil, flags, usageError{err}
 	}
-	options := compile.Options{Params: flags.Params, Disable: p.DisablePass, Standalone: standalone}
+	options := compile.Options{Params: flags.Params, Disable: p.DisablePass, Standalone: standalone, Explain: p.explains}
 	if flags.NoCheckpoints {
 		options.Disable = append(options.Disable, "checkpoints")
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/pipec-dev/pipec/dsl/check"
 	"github.com/pipec-dev/pipec/internal/gocode"
 	"github.com/pipec-dev/pipec/internal/probe"
+	"github.com/pipec-dev/pipec/internal/sqlprobe"
 	"github.com/pipec-dev/pipec/internal/toolchain"
 	"github.com/pipec-dev/pipec/ir"
 	"github.com/pipec-dev/pipec/passes"
@@ -89,6 +90,8 @@ type Options struct {
 	Params map[string]string
 	// NoData plans without looking at any file.
 	NoData bool
+	// Explain also asks each database how its source would be split.
+	Explain bool
 	// Standalone is set for an executable that will also run with other params.
 	Standalone bool
 	// Disable names optional passes to leave out.
@@ -100,7 +103,7 @@ type Options struct {
 func (j *Job) Optimise(o Options) error {
 	options := passes.Options{Disable: o.Disable, Standalone: o.Standalone}
 	if !o.NoData {
-		options.Data = probe.New(o.Params)
+		options.Data = sqlprobe.Beside(probe.New(o.Params), j.Plan, o.Explain, OpenCache)
 	}
 	return passes.Run(j.Plan, options)
 }

@@ -130,7 +130,7 @@ func (p *Plan) Run(ctx context.Context, config Config) (rt.Stats, error) {
 // complete finishes what an earlier run has left, finds the inputs, opens the
 // sinks, has produce fill them, and publishes them.
 func (r *run) complete(produce func() error) error {
-	steps := []func() error{r.recover, r.resolveSources, r.checkPaths, r.identify, r.takeOver, r.openSinks, produce, r.publish}
+	steps := []func() error{r.attachTables, r.recover, r.resolveSources, r.checkPaths, r.identify, r.takeOver, r.openSinks, produce, r.publish}
 	for _, step := range steps {
 		err := context.Cause(r.ctx)
 		if err == nil {
