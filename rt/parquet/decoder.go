@@ -1,0 +1,212 @@
+package parquet
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/parquet-go/parquet-go/format"
+)
+
+// decoder reads the levels and the values of a column chunk, in the declared type.
+type decoder[T any] struct {
+	pages
+	leaf    *leaf
+	convert converter[T]
+
+	unread     int64 // levels in the pages to come
+	left       int   // levels in this page
+	page       []byte
+	reps, defs runs
+	values     values
+	// indexed is set if the page has indices in place of values.
+	indexed bool
+	index   runs
+
+	// The dictionary is converted once. misfits shows those of its entries that do not fit.
+	dictionary     []T
+	dictionaryPage []byte
+	misfits        map[int32]string
+
+	faults []fault // of the latest values
+}
+
+func (d *decoder[T]) start(f *file, chunk *format.ColumnChunk) error {
+	switch meta := &chunk.MetaData; {
+	case chunk.FilePath != "":
+		return unsupportedError{errors.New("it is kept in another file, which is not supported")}
+	case chunk.CryptoMetadata.Value != nil:
+		return unsupportedError{errors.New("it is encrypted, which is not supported")}
+	case maxExpansion(meta.Codec) == 0:
+		return unsupportedError{fmt.Errorf("its compression, %s, is not supported", meta.Codec)}
+	case meta.Type != d.leaf.physical:
+		return errSchema
+	}
+	d.unread, d.left, d.dictionary, d.misfits = chunk.MetaData.NumValues, 0, d.dictionary[:0], nil
+	return d.pages.start(f, chunk)
+}
+
+// nextPage starts a data page, after passing over whole pages of at most skip
+// levels in all. It returns the number passed over.
+func (d *decoder[T]) nextPage(skip int) (skipped int, err error) {
+	for {
+		if err := d.next(); err != nil {
+			return 0, err
+		}
+		var count int
+		switch h := &d.header; {
+		case h.Type == format.DictionaryPage && h.DictionaryPageHeader.Valid:
+			if err := d.readDictionary(int(h.DictionaryPageHeader.V.NumValues)); err != nil {
+				return 0, err
+			}
+			continue
+		case h.Type == format.DataPage && h.DataPageHeader.Valid:
+			count = int(h.DataPageHeader.V.NumValues)
+		case h.Type == format.DataPageV2 && h.DataPageHeaderV2.Valid:
+			count = int(h.DataPageHeaderV2.V.NumValues)
+		case h.Type != format.IndexPage:
+			return 0, errors.New("a page is of no known kind")
+		}
+		if d.unread -= int64(count); count < 0 || d.unread < 0 {
+			return 0, errors.New("a column has more values than its metadata says")
+		}
+		if count > skip-skipped {
+			d.left = count
+			return skipped, d.startPage()
+		}
+		d.skip()
+		skipped += count
+	}
+}
+
+func (d *decoder[T]) readDictionary(count int) error {
+	stored, err := d.take()
+	if err == nil {
+		err = d.expandInto(&d.dictionaryPage, stored, int(d.header.UncompressedPageSize))
+	}
+	if err != nil {
+		return err
+	}
+	if count < 0 || count > len(d.dictionaryPage)*8 || count*d.leaf.width > len(d.dictionaryPage) {
+		return errValues
+	}
+	if err := errors.Join(resize(d.workspace, &d.dictionary, count), d.values.start(d.leaf, format.Plain, d.dictionaryPage)); err != nil {
+		return err
+	}
+	d.indexed, d.misfits = false, nil
+	for at := 0; at < count; at += BatchRows {
+		if err := d.read(d.dictionary[at:min(at+BatchRows, count)]); err != nil {
+			return err
+		}
+		for _, f := range d.faults {
+			if d.misfits == nil {
+				d.misfits = map[int32]string{}
+			}
+			d.misfits[int32(at+f.at)] = f.shown
+		}
+	}
+	return nil
+}
+
+func (d *decoder[T]) startPage() error {
+	stored, err := d.take()
+	if err != nil {
+		return err
+	}
+	s, size := skimmer{rest: stored}, int(d.header.UncompressedPageSize)
+	compressed := d.meta.Codec != format.Uncompressed
+	v1, v2 := &d.header.DataPageHeader.V, &d.header.DataPageHeaderV2.V
+	encoding := v1.Encoding
+	if d.header.Type == format.DataPageV2 {
+		d.reps.start(s.take(uint64(v2.RepetitionLevelsByteLength)), levelWidth(d.leaf.maxRep))
+		d.defs.start(s.take(uint64(v2.DefinitionLevelsByteLength)), levelWidth(d.leaf.maxDef))
+		encoding, size = v2.Encoding, size-(len(stored)-len(s.rest))
+		compressed = compressed && (v2.IsCompressed.V || !v2.IsCompressed.Valid)
+	}
+	if compressed {
+		if err := d.expandInto(&d.page, s.rest, size); err != nil {
+			return err
+		}
+		s.rest = d.page
+	}
+	if d.header.Type == format.DataPage {
+		if err := errors.Join(startLevels(&d.reps, &s, d.leaf.maxRep, v1.RepetitionLevelEncoding),
+			startLevels(&d.defs, &s, d.leaf.maxDef, v1.DefinitionLevelEncoding)); err != nil {
+			return err
+		}
+	}
+	if s.broken {
+		return errValues
+	}
+	if d.indexed = encoding == format.RLEDictionary || encoding == format.PlainDictionary; !d.indexed {
+		return d.values.start(d.leaf, encoding, s.rest)
+	}
+	width := uint(s.byte()) // a page of nulls may lack even this
+	d.index.start(s.rest, width)
+	return nil
+}
+
+func startLevels(levels *runs, page *skimmer, maxLevel int32, encoding format.Encoding) error {
+	if maxLevel == 0 {
+		return nil
+	}
+	if encoding != format.RLE {
+		return unsupportedError{fmt.Errorf("levels in the encoding %s are not supported", encoding)}
+	}
+	levels.start(page.sized(), levelWidth(maxLevel))
+	return nil
+}
+
+// readLevels fills dst, and returns how many are maxLevel.
+func readLevels(levels *runs, dst []int32, maxLevel int32) (highest int, err error) {
+	if !levels.read(dst) {
+		return 0, errValues
+	}
+	for _, level := range dst {
+		if uint32(level) > uint32(maxLevel) {
+			return 0, errValues
+		}
+		if level == maxLevel {
+			highest++
+		}
+	}
+	return highest, nil
+}
+
+// read gives the page's next values, which leave out nulls, and sets faults.
+func (d *decoder[T]) read(dst []T) error {
+	if d.faults = d.faults[:0]; len(dst) == 0 {
+		return nil
+	}
+	if !d.indexed {
+		err := d.values.read(d.workspace, len(dst))
+		if err == nil {
+			d.faults = d.convert(dst, &d.raw, d.faults)
+		}
+		return err
+	}
+	indices := d.indices[:len(dst)]
+	if !d.index.read(indices) || !gather(dst, d.dictionary, indices) {
+		return errValues
+	}
+	if d.misfits != nil {
+		for i, index := range indices {
+			if shown, misfit := d.misfits[index]; misfit {
+				d.faults = append(d.faults, fault{i, shown})
+			}
+		}
+	}
+	return nil
+}
+
+//go:noinline
+func gather[T any](dst, dictionary []T, indices []int32) bool {
+	dst = dst[:len(indices)]
+	for i, index := range indices {
+		at := uint(uint32(index))
+		if at >= uint(len(dictionary)) {
+			return false
+		}
+		dst[i] = dictionary[at]
+	}
+	return true
+}

@@ -1,0 +1,174 @@
+package parquet
+
+import (
+	"errors"
+	"hash/crc32"
+	"io"
+
+	"github.com/parquet-go/bitpack"
+	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/pipec-dev/pipec/rt/source"
+)
+
+// padding is the capacity beyond a page's end that unpacking bits may read.
+const padding = 2 * bitpack.PaddingInt64
+
+// workspace is what the columns of one reader share.
+type workspace struct {
+	decompressor
+	reserve func(bytes int) error // or nil
+	// held counts the bytes of all buffers, and reserved those that the job has been told of.
+	held, reserved int
+
+	raw     raw
+	indices [BatchRows]int32
+}
+
+// memoryError is a refusal by the job's memory limit.
+type memoryError struct{ cause error }
+
+func (e memoryError) Unwrap() error { return e.cause }
+func (e memoryError) Error() string {
+	return "a page of each column in use is read as one record, and " + e.cause.Error()
+}
+
+func (w *workspace) hold(bytes int) error {
+	w.held += bytes
+	if more := w.held - source.ReaderMemory - w.reserved; more > 0 && w.reserve != nil {
+		if err := w.reserve(more); err != nil {
+			w.held -= bytes
+			return memoryError{err}
+		}
+		w.reserved += more
+	}
+	return nil
+}
+
+func (w *workspace) release() {
+	if w.reserved > 0 {
+		_ = w.reserve(-w.reserved) // giving back cannot fail
+		w.reserved = 0
+	}
+}
+
+// resize gives a buffer a length, with padding after it. It keeps what the buffer holds.
+func resize[T any](w *workspace, buffer *[]T, length int) error {
+	if length+padding > cap(*buffer) {
+		room := length + length/8 + padding
+		if err := w.hold((room - cap(*buffer)) * sizeOf[T]()); err != nil {
+			return err
+		}
+		*buffer = append(make([]T, 0, room), *buffer...)
+	}
+	*buffer = (*buffer)[:length]
+	return nil
+}
+
+// pages reads the pages of one column chunk in order.
+type pages struct {
+	*workspace
+	file        io.ReaderAt
+	meta        *format.ColumnMetaData
+	offset, end int64 // of the next byte to take, and of the chunk
+	readAhead   int
+
+	window []byte // holds ahead
+	ahead  []byte // the file from offset on
+	header format.PageHeader
+}
+
+var errChunkEnd = errors.New("a column ends before its rows do")
+
+func (p *pages) start(f *file, chunk *format.ColumnChunk) error {
+	meta := &chunk.MetaData
+	p.file, p.meta, p.readAhead, p.ahead, p.offset = f.content, meta, f.readAhead, nil, meta.DataPageOffset
+	if at := meta.DictionaryPageOffset; at > 0 && (at < p.offset || p.offset == 0) {
+		p.offset = at
+	}
+	if p.offset < 0 || meta.TotalCompressedSize < 0 || meta.TotalCompressedSize > f.size-p.offset {
+		return errors.New("a column lies outside it")
+	}
+	p.end = p.offset + meta.TotalCompressedSize
+	return nil
+}
+
+// fill makes at least size bytes lie ahead.
+func (p *pages) fill(size int) error {
+	have := len(p.ahead)
+	if size <= have {
+		return nil
+	}
+	if int64(size) > p.end-p.offset {
+		return errChunkEnd
+	}
+	p.window = append(p.window[:0], p.ahead...)
+	if err := resize(p.workspace, &p.window, int(min(int64(size+p.readAhead), p.end-p.offset))); err != nil {
+		return err
+	}
+	p.ahead = p.window
+	if err := readAt(p.file, p.window[have:], p.offset+int64(have)); err != nil {
+		return readError{err}
+	}
+	return nil
+}
+
+// readError is a failure to get a file's bytes, which says nothing of what they are.
+type readError struct{ error }
+
+func (e readError) Unwrap() error { return e.error }
+
+func (p *pages) advance(size int) {
+	p.offset, p.ahead = p.offset+int64(size), p.ahead[min(size, len(p.ahead)):]
+}
+
+// next reads a page's header. The page must then be taken or skipped.
+func (p *pages) next() error {
+	const maxHeader = 16 << 20 // statistics may make one long
+	for want := 1; ; want = int(min(int64(2*len(p.ahead)), p.end-p.offset)) {
+		if err := p.fill(want); err != nil {
+			return err
+		}
+		p.header = format.PageHeader{}
+		size, err := unmarshal(p.ahead, &p.header)
+		if errors.Is(err, errCutShort) && int64(len(p.ahead)) < min(p.end-p.offset, maxHeader) {
+			continue
+		}
+		if err != nil {
+			return err
+		}
+		p.advance(size)
+		stored, whole := int(p.header.CompressedPageSize), int(p.header.UncompressedPageSize)
+		if stored < 0 || whole < 0 || whole > stored*maxExpansion(p.meta.Codec) {
+			return errPageSize
+		}
+		return nil
+	}
+}
+
+func (p *pages) skip() { p.advance(int(p.header.CompressedPageSize)) }
+
+// take returns the page as it is stored, which is valid until the next header is read.
+func (p *pages) take() ([]byte, error) {
+	size := int(p.header.CompressedPageSize)
+	if err := p.fill(size); err != nil {
+		return nil, err
+	}
+	stored := p.ahead[:size]
+	if p.advance(size); p.header.CRC != 0 && crc32.ChecksumIEEE(stored) != uint32(p.header.CRC) {
+		return nil, errors.New("a page does not match its checksum")
+	}
+	return stored, nil
+}
+
+// expandInto decompresses bytes of a page into a buffer.
+func (p *pages) expandInto(buffer *[]byte, stored []byte, size int) error {
+	if size < 0 {
+		return errPageSize
+	}
+	*buffer = (*buffer)[:0]
+	if err := resize(p.workspace, buffer, size); err != nil {
+		return err
+	}
+	return p.decompress(p.meta.Codec, *buffer, stored)
+}

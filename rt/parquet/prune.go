@@ -1,0 +1,87 @@
+package parquet
+
+import (
+	"math"
+	"slices"
+
+	"github.com/parquet-go/parquet-go/format"
+)
+
+// Test is a comparison that every row which the job wants passes. A row group
+// is left unread if its statistics show that no row does.
+type Test struct {
+	column int
+	op     string
+	values any // a slice of the column's Go type
+}
+
+// Where returns the test that a column is "<", "<=", ">", ">=" or "==" to one
+// of the values. T is the Go type of its vector.
+func Where[T any](column int, op string, values ...T) Test { return Test{column, op, values} }
+
+func (c *flatColumn[T]) mayHold(f *file, group *format.RowGroup, test Test) bool {
+	stats := &group.Columns[c.leaf.index].MetaData.Statistics
+	if c.leaf.maxDef > 0 && stats.NullCount == group.NumRows {
+		return false
+	}
+	storedLow, storedHigh := f.bounds(c.leaf, stats)
+	low, lowKnown := c.bound(storedLow)
+	high, highKnown := c.bound(storedHigh)
+	if !lowKnown || !highKnown || c.less(high, low) {
+		return true
+	}
+	// Statistics leave out NaN, which is above every number.
+	maybeNaN := c.leaf.meaning == asFloat
+	return slices.ContainsFunc(test.values.([]T), func(v T) bool {
+		switch test.op {
+		case "<":
+			return c.less(low, v)
+		case "<=":
+			return !c.less(v, low)
+		case ">":
+			return maybeNaN || c.less(v, high)
+		case ">=":
+			return maybeNaN || !c.less(high, v)
+		}
+		return isNaN(v) || !c.less(v, low) && !c.less(high, v)
+	})
+}
+
+func isNaN[T any](v T) bool {
+	f, isFloat := any(v).(float64)
+	return isFloat && math.IsNaN(f)
+}
+
+// bounds returns those statistics that are known to be in the order of the
+// column's values. A string that a writer has cut short is still a bound.
+func (f *footer) bounds(l *leaf, stats *format.Statistics) (low, high []byte) {
+	signed := !l.storedAsBytes() && l.meaning != asUnsigned
+	ordered := false
+	if l.index < len(f.ColumnOrders) {
+		_, ordered = f.ColumnOrders[l.index].Value.(*format.TypeDefinedOrder)
+	}
+	switch {
+	case l.physical == format.Int96, l.physical == format.Boolean, l.physical == format.ByteArray && l.meaning == asDecimal:
+		return nil, nil
+	case len(stats.MaxValue) > 0 && (ordered || signed && len(f.ColumnOrders) == 0):
+		return stats.MinValue, stats.MaxValue
+	case signed:
+		return stats.Min, stats.Max // the old fields compare everything as signed
+	}
+	return nil, nil
+}
+
+// bound converts a statistic to the declared type. Every conversion keeps order.
+func (c *flatColumn[T]) bound(stored []byte) (v T, ok bool) {
+	switch {
+	case stored == nil, c.leaf.width > 0 && len(stored) != c.leaf.width:
+		return v, false
+	case c.leaf.width > 0:
+		c.raw.setFixed(c.leaf, stored)
+	default:
+		c.raw.texts[0] = view(stored)
+	}
+	converted := make([]T, 1)
+	faults := c.convert(converted, &c.raw, nil)
+	return converted[0], len(faults) == 0 && !isNaN(converted[0])
+}

@@ -1,0 +1,143 @@
+package parquet
+
+import (
+	"encoding/binary"
+	"math"
+	"math/bits"
+
+	"github.com/parquet-go/bitpack"
+)
+
+// groupSize is how many values are packed into a whole number of bytes.
+const groupSize = 8
+
+// runs decodes Parquet's hybrid of repeated and bit-packed values, in which
+// levels and dictionary indices are stored.
+type runs struct {
+	skimmer
+	width uint
+
+	repeats int
+	value   int32
+	groups  int // left of a bit-packed run
+	// spare is the unread end of group.
+	spare []int32
+	group [groupSize]int32
+}
+
+func (r *runs) start(data []byte, width uint) {
+	*r = runs{skimmer: skimmer{rest: data, broken: width > 32}, width: width}
+}
+
+func levelWidth(maxLevel int32) uint { return uint(bits.Len32(uint32(maxLevel))) }
+
+func (r *runs) nextRun() {
+	head := r.uvarint()
+	count := int(min(head>>1, math.MaxInt32))
+	if head&1 == 0 {
+		var word [4]byte
+		copy(word[:], r.take(uint64(r.width+7)/8))
+		r.repeats, r.value = count, int32(binary.LittleEndian.Uint32(word[:]))
+	} else if r.width == 0 {
+		r.repeats, r.value = count*groupSize, 0
+	} else {
+		r.groups = count
+	}
+}
+
+// skipRepeats takes the next n values if they are all the given one.
+func (r *runs) skipRepeats(value int32, n int) bool {
+	if r.repeats == 0 && r.groups == 0 && len(r.spare) == 0 && !r.broken {
+		r.nextRun()
+	}
+	if r.repeats < n || r.value != value || r.broken {
+		return false
+	}
+	r.repeats -= n
+	return true
+}
+
+// read fills dst, and reports whether the data had enough.
+func (r *runs) read(dst []int32) bool {
+	for len(dst) > 0 && !r.broken {
+		var n int
+		switch {
+		case len(r.spare) > 0:
+			n = copy(dst, r.spare)
+			r.spare = r.spare[n:]
+		case r.repeats > 0:
+			n = min(r.repeats, len(dst))
+			fill(dst[:n], r.value)
+			r.repeats -= n
+		case r.groups == 0:
+			r.nextRun()
+		case len(dst) >= groupSize && len(r.rest) >= int(r.width):
+			groups := min(r.groups, len(dst)/groupSize, len(r.rest)/int(r.width))
+			n = groups * groupSize
+			bitpack.Unpack(dst[:n], r.take(uint64(groups)*uint64(r.width)), r.width)
+			r.groups -= groups
+		default:
+			r.unpackGroup()
+		}
+		dst = dst[n:]
+	}
+	return !r.broken
+}
+
+// unpackGroup fills spare. Some writers leave out the unused end of the last group.
+func (r *runs) unpackGroup() {
+	size := min(int(r.width), len(r.rest))
+	r.spare, r.groups = r.group[:size*8/int(r.width)], r.groups-1
+	if r.broken = len(r.spare) == 0; !r.broken {
+		bitpack.Unpack(r.spare, r.take(uint64(size)), r.width)
+	}
+}
+
+func fill[T any](dst []T, v T) {
+	for i := range dst {
+		dst[i] = v
+	}
+}
+
+// appendRuns encodes values of the given width.
+func appendRuns[T byte | int32](b []byte, values []T, width uint) []byte {
+	const leastRepeats = 3 * groupSize
+	packFrom := 0
+	for at := 0; at < len(values); {
+		end := at + 1
+		for end < len(values) && values[end] == values[at] {
+			end++
+		}
+		if end-at < leastRepeats && (at > packFrom || end < len(values)) {
+			at += groupSize
+			continue
+		}
+		b = binary.AppendUvarint(appendPacked(b, values[packFrom:at], width), uint64(end-at)<<1)
+		b = binary.LittleEndian.AppendUint32(b, uint32(values[at]))[:len(b)+int(width+7)/8]
+		at, packFrom = end, end
+	}
+	return appendPacked(b, values[packFrom:], width)
+}
+
+// appendPacked appends one bit-packed run, with zeros to fill its last group.
+func appendPacked[T byte | int32](b []byte, values []T, width uint) []byte {
+	if len(values) == 0 {
+		return b
+	}
+	groups := (len(values) + groupSize - 1) / groupSize
+	b = binary.AppendUvarint(b, uint64(groups)<<1|1)
+	end := len(b) + groups*int(width)
+	return append(appendBits(b, values, width), make([]byte, groups*int(width)-(len(values)*int(width)+7)/8)...)[:end]
+}
+
+func appendBits[T byte | int32](b []byte, values []T, width uint) []byte {
+	var word uint64
+	var used uint
+	for _, v := range values {
+		word |= uint64(v) << (used & 63)
+		if used += width; used >= 32 {
+			b, word, used = binary.LittleEndian.AppendUint32(b, uint32(word)), word>>32, used-32
+		}
+	}
+	return binary.LittleEndian.AppendUint32(b, uint32(word))[:len(b)+int(used+7)/8]
+}

@@ -1,0 +1,102 @@
+package parquet
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math"
+
+	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/pipec-dev/pipec/rt/value"
+)
+
+// extremes returns the least and the greatest of plain values, as statistics
+// hold them, or nothing where they could mislead.
+func (c *written) extremes(values []byte) (low, high []byte) {
+	if len(values) == 0 {
+		return nil, nil
+	}
+	switch c.physical {
+	case format.Boolean:
+		return AppendBool(nil, bytes.IndexByte(values, 0) < 0), AppendBool(nil, bytes.IndexByte(values, 1) >= 0)
+	case format.Double:
+		return floatExtremes(values)
+	case format.ByteArray:
+		return textExtremes(values)
+	case format.FixedLenByteArray:
+		return wideExtremes(values)
+	}
+	least, greatest := int64(math.MaxInt64), int64(math.MinInt64)
+	for size := c.size; len(values) > 0; values = values[size:] {
+		v := word(values, size)
+		least, greatest = min(least, v), max(greatest, v)
+	}
+	return AppendInt(nil, least)[:c.size], AppendInt(nil, greatest)[:c.size]
+}
+
+// word reads an integer of four or eight bytes.
+func word(b []byte, size int) int64 {
+	if size == 4 {
+		return int64(int32(binary.LittleEndian.Uint32(b)))
+	}
+	return int64(binary.LittleEndian.Uint64(b))
+}
+
+func floatExtremes(values []byte) (low, high []byte) {
+	least, greatest := math.Inf(1), math.Inf(-1)
+	for ; len(values) > 0; values = values[8:] {
+		v := math.Float64frombits(binary.LittleEndian.Uint64(values))
+		if math.IsNaN(v) {
+			return nil, nil // readers differ on where it sorts
+		}
+		if v < least {
+			least = v
+		}
+		if v > greatest {
+			greatest = v
+		}
+	}
+	// Parquet asks that a zero bound cover both zeros.
+	if least == 0 {
+		least = math.Copysign(0, -1)
+	}
+	if greatest == 0 {
+		greatest = 0
+	}
+	return AppendFloat(nil, least), AppendFloat(nil, greatest)
+}
+
+func textExtremes(values []byte) (low, high []byte) {
+	const longest = 256
+	s := skimmer{rest: values}
+	low = s.sized()
+	for high = low; len(s.rest) > 0; {
+		v := s.sized()
+		if len(v) > 0 && len(low) > 0 && v[0] > low[0] && v[0] < high[0] {
+			continue
+		}
+		if view(v) < view(low) {
+			low = v
+		} else if view(v) > view(high) {
+			high = v
+		}
+	}
+	if len(low) > longest || len(high) > longest {
+		return nil, nil
+	}
+	return bytes.Clone(low), bytes.Clone(high)
+}
+
+func wideExtremes(values []byte) (low, high []byte) {
+	least, greatest := value.Words(math.MaxInt64, 0), value.Words(math.MinInt64, 0)
+	for ; len(values) > 0; values = values[16:] {
+		v, _ := bigEndian(view(values[:16]))
+		if v.Less(least) {
+			least = v
+		}
+		if greatest.Less(v) {
+			greatest = v
+		}
+	}
+	return AppendWide(nil, least), AppendWide(nil, greatest)
+}

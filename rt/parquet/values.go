@@ -1,0 +1,196 @@
+package parquet
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+
+	"github.com/parquet-go/parquet-go/format"
+)
+
+var errValues = errors.New("a page holds fewer values than it claims, or malformed ones")
+
+// raw holds values as they are stored: numbers by their bits, with those of
+// 32 bits sign-extended, or else byte arrays.
+type raw struct {
+	ints  [BatchRows]int64
+	texts [BatchRows]string
+}
+
+// values decodes the values of a page that does not use the dictionary.
+type values struct {
+	skimmer
+	leaf     *leaf
+	encoding format.Encoding
+
+	taken             int // values, where the encoding goes by position
+	bools             runs
+	lengths, prefixes deltas
+	// built holds the latest values if they had to be put together, and previous the last of them.
+	built, previous []byte
+}
+
+// unsupportedError is a sound file that cannot be read.
+type unsupportedError struct{ error }
+
+func (v *values) start(l *leaf, encoding format.Encoding, data []byte) error {
+	v.skimmer, v.leaf, v.encoding, v.taken = skimmer{rest: data}, l, encoding, 0
+	switch {
+	case encoding == format.Plain:
+	case encoding == format.ByteStreamSplit && l.width > 0:
+		if len(data)%l.width != 0 {
+			return errValues
+		}
+	case encoding == format.RLE && l.physical == format.Boolean:
+		v.bools.start(v.sized(), 1)
+	case encoding == format.DeltaBinaryPacked && (l.physical == format.Int32 || l.physical == format.Int64):
+		v.lengths.start(data)
+	case encoding == format.DeltaLengthByteArray && l.storedAsBytes():
+		v.lengths.start(data)
+		v.rest = v.lengths.after()
+	case encoding == format.DeltaByteArray && l.storedAsBytes():
+		v.prefixes.start(data)
+		v.lengths.start(v.prefixes.after())
+		v.rest, v.previous = v.lengths.after(), v.previous[:0]
+	default:
+		return unsupportedError{fmt.Errorf("encoding %d of %s values is not supported", encoding, l.physical)}
+	}
+	return nil
+}
+
+// read puts the next n values in w.raw.
+func (v *values) read(w *workspace, n int) (err error) {
+	ints, texts := w.raw.ints[:n], w.raw.texts[:n]
+	switch {
+	case v.encoding == format.RLE:
+		v.broken = !v.bools.read(w.indices[:n])
+		for i := range ints {
+			ints[i] = int64(w.indices[i])
+		}
+	case v.leaf.physical == format.Boolean:
+		v.plainBools(ints)
+	case v.encoding == format.DeltaBinaryPacked:
+		if v.broken = !v.lengths.read(ints); v.leaf.width == 4 {
+			for i, x := range ints {
+				ints[i] = int64(int32(x))
+			}
+		}
+	case v.encoding == format.DeltaLengthByteArray, v.encoding == format.DeltaByteArray:
+		err = v.deltaTexts(w, texts)
+	case v.encoding == format.ByteStreamSplit:
+		err = v.joinStreams(w, n)
+	case v.leaf.width > 0:
+		w.raw.setFixed(v.leaf, v.take(uint64(n*v.leaf.width)))
+	default:
+		v.plainTexts(texts)
+	}
+	if v.taken += n; err == nil && v.broken {
+		return errValues
+	}
+	return err
+}
+
+// setFixed decodes plain values of one width.
+func (r *raw) setFixed(l *leaf, data []byte) {
+	switch n := len(data) / l.width; {
+	case l.storedAsBytes():
+		for i := range r.texts[:n] {
+			r.texts[i] = view(data[i*l.width:][:l.width])
+		}
+	case l.width == 8:
+		for i := range r.ints[:n] {
+			r.ints[i] = int64(binary.LittleEndian.Uint64(data[i*8 : i*8+8]))
+		}
+	default:
+		for i := range r.ints[:n] {
+			r.ints[i] = int64(int32(binary.LittleEndian.Uint32(data[i*4 : i*4+4])))
+		}
+	}
+}
+
+func (v *values) plainBools(dst []int64) {
+	if v.broken = v.taken+len(dst) > 8*len(v.rest); v.broken {
+		return
+	}
+	for i := range dst {
+		at := v.taken + i
+		dst[i] = int64(v.rest[at/8] >> (at % 8) & 1)
+	}
+}
+
+func (v *values) plainTexts(dst []string) {
+	rest := v.rest
+	for i := range dst {
+		if len(rest) < 4 || int(binary.LittleEndian.Uint32(rest)) > len(rest)-4 {
+			v.broken = true
+			return
+		}
+		end := 4 + int(binary.LittleEndian.Uint32(rest))
+		dst[i], rest = view(rest[4:end]), rest[end:]
+	}
+	v.rest = rest
+}
+
+func (v *values) joinStreams(w *workspace, n int) error {
+	width := v.leaf.width
+	count := len(v.rest) / width
+	if v.taken+n > count {
+		return errValues
+	}
+	if err := resize(w, &v.built, n*width); err != nil {
+		return err
+	}
+	for stream := range width {
+		for i, b := range v.rest[stream*count+v.taken:][:n] {
+			v.built[i*width+stream] = b
+		}
+	}
+	w.raw.setFixed(v.leaf, v.built)
+	return nil
+}
+
+func (v *values) deltaTexts(w *workspace, dst []string) error {
+	numbers := w.raw.ints[:len(dst)]
+	if !v.lengths.read(numbers) {
+		return errValues
+	}
+	for i, length := range numbers {
+		dst[i] = view(v.take(uint64(uint32(length))))
+	}
+	if v.encoding == format.DeltaByteArray {
+		if !v.prefixes.read(numbers) {
+			return errValues
+		}
+		if err := v.addPrefixes(w, dst, numbers); err != nil {
+			return err
+		}
+	}
+	for _, text := range dst {
+		v.broken = v.broken || v.leaf.width > 0 && len(text) != v.leaf.width
+	}
+	return nil
+}
+
+// addPrefixes puts before each text the start of the one before it.
+func (v *values) addPrefixes(w *workspace, texts []string, prefixes []int64) error {
+	total, length := 0, len(v.previous)
+	for i, prefix := range prefixes {
+		if int(uint32(prefix)) > length {
+			return errValues
+		}
+		length = int(uint32(prefix)) + len(texts[i])
+		total += length
+	}
+	if err := resize(w, &v.built, total); err != nil {
+		return err
+	}
+	built, previous := v.built[:0], v.previous
+	for i, prefix := range prefixes {
+		start := len(built)
+		built = append(append(built, previous[:uint32(prefix)]...), texts[i]...)
+		previous = built[start:]
+		texts[i] = view(previous)
+	}
+	v.previous = append(v.previous[:0], previous...)
+	return nil
+}
