@@ -12,7 +12,7 @@ import (
 // Null is the value of a folder of nulls.
 const Null = "__HIVE_DEFAULT_PARTITION__"
 
-// sqlNull is how older versions of DuckDB spell Null.
+// sqlNull is an ordinary string, but some readers take it for null unless it is escaped.
 const sqlNull = "NULL"
 
 // Name returns what a column's folders start with. It never starts as a hidden file's name does.
@@ -105,4 +105,4 @@ func (all Folders) Deciding(column string) (Folder, bool) {
 }
 
 // Null reports whether the folder holds the nulls of a nullable column.
-func (f Folder) Null() bool { return f.raw == Null || f.raw == sqlNull }
+func (f Folder) Null() bool { return f.raw == Null }
