@@ -92,7 +92,7 @@ func appendNumeric(row []byte, v value.Int128, scale int) []byte {
 	if v.Hi < 0 {
 		v, sign = v.Neg(), numericNegative
 	}
-	var room [48]byte
+	var room [128]byte
 	digits := append(room[:0], "000"...)
 	if v.IsInt64() {
 		digits = value.AppendInt(digits, v.Narrow())

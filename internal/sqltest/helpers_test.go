@@ -1,0 +1,188 @@
+package sqltest
+
+import (
+	"database/sql"
+	"errors"
+	"fmt"
+	"io"
+	"net/url"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/pipec-dev/pipec/internal/servertest"
+	"github.com/pipec-dev/pipec/rt/source"
+	"github.com/pipec-dev/pipec/rt/sqlio"
+	"github.com/pipec-dev/pipec/rt/sqlio/mysql"
+	"github.com/pipec-dev/pipec/rt/sqlio/postgres"
+	"github.com/pipec-dev/pipec/rt/sqlio/sqlite"
+)
+
+// server is a database under test.
+type server struct{ driver, url string }
+
+// TestDatabases starts each server once, and builds each job once.
+func TestDatabases(t *testing.T) {
+	jobs := buildJobs(t)
+	for driver, start := range map[string]func(testing.TB) string{
+		sqlio.Postgres: servertest.Postgres,
+		sqlio.MySQL:    servertest.MariaDB,
+		sqlio.SQLite:   func(t testing.TB) string { return "sqlite:" + filepath.Join(t.TempDir(), "shop.db") },
+	} {
+		t.Run(driver, func(t *testing.T) {
+			t.Parallel()
+			s := server{driver, start(t)}
+			for name, test := range map[string]func(*testing.T){
+				"text splits": s.testTextSplits, "other splits": s.testOtherSplits, "skew": s.testSkew, "read whole": s.testReadWhole,
+				"updates": s.testUpdates, "truncate": s.testTruncate, "filters": s.testFilters, "arguments": s.testArguments,
+				"modes": s.testModes, "misfits": s.testMisfits, "crash": s.testCrash, "lost reply": s.testLostReply,
+				"jobs": func(t *testing.T) { s.testJobs(t, jobs) }, "explain": s.testExplain,
+			} {
+				t.Run(name, test)
+			}
+		})
+	}
+}
+
+// pick returns what suits the server.
+func pick[T any](s server, postgres, mysql, sqlite T) T {
+	return map[string]T{sqlio.Postgres: postgres, sqlio.MySQL: mysql, sqlio.SQLite: sqlite}[s.driver]
+}
+
+// session returns a way to run statements on a connection of its own, through none of our code.
+func (s server) session(t *testing.T) func(string) error {
+	t.Helper()
+	if s.driver == sqlio.Postgres {
+		conn, err := pgconn.Connect(t.Context(), s.url)
+		must(t, err)
+		t.Cleanup(func() { _ = conn.Conn().Close() })
+		return func(text string) error { return conn.Exec(t.Context(), text).Close() }
+	}
+	name := strings.TrimPrefix(s.url, "sqlite:") + "?_pragma=synchronous(off)"
+	if s.driver == sqlio.MySQL {
+		u, err := url.Parse(s.url)
+		must(t, err)
+		name = u.User.String() + "@tcp(" + u.Host + ")" + u.Path + "?multiStatements=true"
+	}
+	db, err := sql.Open(s.driver, name)
+	must(t, err)
+	db.SetMaxOpenConns(1)
+	t.Cleanup(func() { _ = db.Close() })
+	return func(text string) error {
+		_, err := db.Exec(text)
+		return err
+	}
+}
+
+// admin is a session whose statements have to succeed.
+func (s server) admin(t *testing.T) func(format string, args ...any) {
+	exec := s.session(t)
+	return func(format string, args ...any) {
+		t.Helper()
+		if err := exec(fmt.Sprintf(format, args...)); err != nil {
+			t.Fatalf("%v\nin: %.300s", err, fmt.Sprintf(format, args...))
+		}
+	}
+}
+
+func (s server) quote(text string) string {
+	if s.driver == sqlio.MySQL {
+		text = strings.ReplaceAll(text, `\`, `\\`)
+	}
+	return "'" + strings.ReplaceAll(text, "'", "''") + "'"
+}
+
+// keyed makes a table of numbered keys, which are given in SQL.
+func keyed(exec func(string, ...any), table, keyType string, keys []string) {
+	exec("DROP TABLE IF EXISTS %s; CREATE TABLE %[1]s (id bigint PRIMARY KEY, k %s)", table, keyType)
+	rows := make([]string, len(keys))
+	for i, key := range keys {
+		rows[i] = fmt.Sprintf("(%d, %s)", i, key)
+	}
+	if len(rows) > 0 {
+		exec("INSERT INTO %s VALUES %s", table, strings.Join(rows, ","))
+	}
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func wantError(t *testing.T, err error, part string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), part) {
+		t.Errorf("got the error %v, want one with %q", err, part)
+	}
+}
+
+func databases() *sqlio.Databases {
+	return sqlio.NewDatabases(postgres.Driver(), mysql.Driver(), sqlite.Driver())
+}
+
+func texts(names ...string) []sqlio.Field {
+	var fields []sqlio.Field
+	for _, name := range names {
+		fields = append(fields, sqlio.Field{Name: name, Kind: sqlio.String, Nullable: true})
+	}
+	return fields
+}
+
+// resolve takes a source's snapshot, and returns what reads its rows, sorted. All fields are strings.
+func (s server) resolve(t *testing.T, spec sqlio.SourceSpec) func() []string {
+	t.Helper()
+	spec.URL = s.url
+	from := databases().Source(spec)
+	_, err := from.Resolve(source.Env{Context: t.Context(), Workers: 2, AtEnd: t.Cleanup, Reserve: func(int) error { return nil }})
+	must(t, err)
+	return func() []string {
+		t.Helper()
+		scan, err := from.Open(t.Context(), nil)
+		must(t, err)
+		defer func() { must(t, scan.Close()) }()
+		var rows []string
+		for reader := scan.NewReader(); ; {
+			_, batch, err := reader.Next()
+			if errors.Is(err, io.EOF) {
+				return slices.Sorted(slices.Values(rows))
+			}
+			must(t, err)
+			for i := range batch.Len() {
+				var row []string
+				for _, field := range spec.Fields {
+					if !field.Unread {
+						text, _ := batch.String(batch.Cell(i, len(row)))
+						row = append(row, strings.Clone(text))
+					}
+				}
+				rows = append(rows, strings.Join(row, "|"))
+			}
+		}
+	}
+}
+
+func (s server) read(t *testing.T, spec sqlio.SourceSpec) []string {
+	t.Helper()
+	return s.resolve(t, spec)()
+}
+
+func (s server) report(t *testing.T, spec sqlio.SourceSpec) sqlio.Report {
+	t.Helper()
+	spec.URL = s.url
+	report, err := databases().Inspect(t.Context(), spec, 2)
+	must(t, err)
+	return report
+}
+
+// wantRows checks the id and k of a table.
+func (s server) wantRows(t *testing.T, table, want string) {
+	t.Helper()
+	if got := strings.Join(s.read(t, sqlio.SourceSpec{Table: table, Fields: texts("id", "k")}), " "); got != want {
+		t.Errorf("%s holds %q, want %q", table, got, want)
+	}
+}
