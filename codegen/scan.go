@@ -28,6 +28,8 @@ func (g *generator) addScan(n *ir.Scan) {
 		}
 		equipped := g.fileSource(n, &connector.File, source, jen.Op("*").Add(batch))
 		scan = jen.Qual(execPath, "AddScan").Call(append([]jen.Code{jen.Id("plan"), name, path, equipped}, kernel...)...)
+	case *ir.Parquet:
+		scan = g.parquetScan(n, connector, name)
 	case *ir.Rows:
 		scan = jen.Id("plan").Dot("AddRows").Call(append([]jen.Code{name, jen.Lit(len(connector.Values))}, g.rowsKernel(n, connector)...)...)
 	case *ir.SQL:

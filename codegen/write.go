@@ -35,6 +35,8 @@ func (g *generator) addWrite(n *ir.Write) operator {
 		} else {
 			spec = op.asCSV(g, sink, spec)
 		}
+	case *ir.Parquet:
+		spec = op.asParquet(g, sink, spec)
 	case *ir.Log:
 		op.asLog()
 		spec = spec.add("Log", jen.True())

@@ -100,6 +100,8 @@ func (p printer) connector(c Connector) string {
 	switch c := c.(type) {
 	case *CSV:
 		return c.Name() + "(" + p.expr(c.Path) + ")"
+	case *Parquet:
+		return c.Name() + "(" + p.expr(c.Path) + ")"
 	case *Store:
 		return "store " + quoteName(c.Label)
 	case *GoSink:

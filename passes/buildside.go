@@ -84,7 +84,7 @@ func (l load) lighter(other load) bool {
 // unsized reports whether the side grows with a source, such as go(), whose
 // size not even the running job knows.
 func (l load) unsized() bool {
-	return slices.ContainsFunc(l.origins, func(o origin) bool { return o.source != nil && fileOf(o.source) == nil })
+	return slices.ContainsFunc(l.origins, func(o origin) bool { return o.source != nil && ir.FileOf(o.source.Connector) == nil })
 }
 
 func (l load) fixedSize() bool {

@@ -133,7 +133,7 @@ func assignmentsOf(n ir.Node) []ir.Assignment {
 	}
 }
 
-// fileOf returns the source's connector if it reads files, else nil.
+// fileOf returns the source's connector if it reads text files, else nil.
 func fileOf(source *ir.Source) *ir.CSV {
 	file, _ := source.Connector.(*ir.CSV)
 	return file

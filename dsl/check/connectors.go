@@ -36,7 +36,7 @@ func init() {
 		"log":   {sink: (*checker).logSink},
 		"go":    {source: (*checker).goSource, sink: (*checker).goSink},
 
-		"parquet": {}, "sql": {},
+		"sql": {},
 	}
 }
 

@@ -37,7 +37,7 @@ func (c *checker) scan(decl *dsl.Source, fields []field, connect func(*settings)
 	c.with("a source", slices.Concat(listOf(decl.Before), listOf(decl.After)), s, options{
 		"rows": func(e dsl.Expr) { source.RowsHint = c.integer(e, "rows", 1, unbounded) },
 	})
-	if _, parses := source.Connector.(*ir.CSV); !parses && source.Connector != nil {
+	if ir.FileOf(source.Connector) == nil && source.Connector != nil {
 		c.refuseTrap(s, source.Connector.Name()+"(...)", "to set aside some of its rows, write | assert CONDITION with (trap: ...)")
 	}
 	return &relation{node: &ir.Scan{NodeInfo: s.trapped(), Source: source, Fields: slices.Clone(source.Fields)}, fields: fields}

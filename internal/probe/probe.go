@@ -33,13 +33,17 @@ func (f *files) Sample(source *ir.Source) *passes.Sample {
 }
 
 func (f *files) read(source *ir.Source) *passes.Sample {
-	connector, ok := source.Connector.(*ir.CSV)
-	if !ok {
+	file := ir.FileOf(source.Connector)
+	if file == nil {
 		return nil
 	}
-	path, err := eval.Expr(connector.Path, eval.Env{Params: f.params, Getenv: os.LookupEnv})
+	path, err := eval.Expr(file.Path, eval.Env{Params: f.params, Getenv: os.LookupEnv})
 	if err != nil || path.Null || isStdin(path.Text) {
 		return nil
+	}
+	connector, isText := source.Connector.(*ir.CSV)
+	if !isText {
+		return sampleParquet(path.Text, source.Fields)
 	}
 	if connector.JSON {
 		return sampleJSONL(path.Text, connector.Options, source.Fields)

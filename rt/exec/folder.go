@@ -38,6 +38,7 @@ type partWriter struct {
 	spec        *FolderSpec
 	folder      sink.Tree
 	header      []byte
+	wrap        containers
 	compression access.Compression
 
 	mu     sync.Mutex
@@ -116,6 +117,9 @@ func (p *partWriter) partName(number int) string {
 
 func (p *partWriter) startFile(name string, text []byte) (err error) {
 	if p.file, err = p.folder.Create(name); err == nil {
+		if name != index.FileName {
+			p.file = p.wrap.around(p.file)
+		}
 		_, err = p.file.Write(text)
 	}
 	return err
@@ -125,10 +129,15 @@ func (p *partWriter) endPart() error {
 	if len(p.parts) == 0 {
 		return nil
 	}
-	if part := &p.parts[len(p.parts)-1]; part.Rows > 0 {
+	part := &p.parts[len(p.parts)-1]
+	if part.Rows > 0 {
 		part.Last = p.decode(p.latest.last)
 	}
-	return p.file.Prepare()
+	err := p.file.Prepare()
+	if file, ok := p.file.(*contained); ok {
+		part.Bytes, part.Marks = file.size, nil // its rows have no offsets
+	}
+	return err
 }
 
 // prepare writes the parts that no row has reached, and the index.

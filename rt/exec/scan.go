@@ -36,6 +36,9 @@ func AddScan[B Batch](p *Plan, name, path string, from source.Source[B], kernel 
 		if err != nil {
 			return err
 		}
+		if large, ok := opened.(interface{ TaskOutput() int }); ok {
+			s.taskOutput = large.TaskOutput()
+		}
 		err = s.work(scan.workers(), func(w *Worker) { readPieces(w, opened.NewReader(), kernel) })
 		if closeErr := opened.Close(); err == nil {
 			return closeErr

@@ -29,6 +29,8 @@ type WriteSpec struct {
 	Header []byte
 	// Encode, if set, appends whole rows of UTF-8 to dst in the file's encoding.
 	Encode func(dst, src []byte) ([]byte, error)
+	// Container, if set, is what each file's buffers go through.
+	Container Container
 	// Ordered writes the tasks' rows in the order of the tasks.
 	Ordered bool
 }
@@ -43,6 +45,7 @@ type Write struct {
 	queue    *sink.Queue
 	compress *access.Encoder // or nil
 	header   []byte          // as the file has it
+	wrap     containers
 	// The header waits for the first rows, so that a job that fails at once prints nothing.
 	headed bool
 }
@@ -80,13 +83,16 @@ func (s *Write) openTarget(r *run) (err error) {
 			return err
 		}
 	}
+	s.wrap = newContainers(r, s.spec.Container)
 	switch {
 	case s.spec.Log:
 		s.target = sink.Stream("standard error", r.config.Stderr)
 	case s.spec.Folder != nil && s.place().isFolder():
 		err = s.openFolder(r)
 	default:
-		s.target, err = s.place().openFile(r)
+		if s.target, err = s.place().openFile(r); err == nil {
+			s.target = s.wrap.around(s.target)
+		}
 	}
 	return err
 }
@@ -94,7 +100,7 @@ func (s *Write) openTarget(r *run) (err error) {
 func (s *Write) openFolder(r *run) error {
 	folder, err := s.place().openTree(r)
 	if err == nil {
-		s.parts = &partWriter{spec: s.spec.Folder, folder: folder, header: s.header, compression: s.spec.Means.Compression, chunks: map[*byte]chunk{}}
+		s.parts = &partWriter{spec: s.spec.Folder, folder: folder, header: s.header, wrap: s.wrap, compression: s.spec.Means.Compression, chunks: map[*byte]chunk{}}
 	}
 	return err
 }
@@ -135,7 +141,7 @@ func (s *Write) prepare(*run) (sink.Change, error) {
 	if err := s.writeHeader(); err != nil {
 		return nil, err
 	}
-	return s.target, s.target.Prepare()
+	return changeOf(s.target), s.target.Prepare()
 }
 
 func (s *Write) discard() {

@@ -1,0 +1,144 @@
+package codegen
+
+import (
+	"slices"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/pipec-dev/pipec/codegen/scalar"
+	"github.com/pipec-dev/pipec/ir"
+)
+
+const parquetPath = rtPath + "/parquet"
+
+func (g *generator) parquet(member string) *jen.Statement {
+	return g.qual(parquetPath, "parquet", member)
+}
+
+func (g *generator) parquetColumn(name string, t ir.Type) jen.Code {
+	isList, element := t.Kind == ir.List, t
+	if isList {
+		element = t.Element()
+	}
+	decimal := element.Kind == ir.Decimal
+	spelled := fields{}.add("Kind", jen.Qual(scalar.ListPath, exported(element.Kind.String()))).
+		addIf(decimal, "Precision", jen.Lit(t.Precision)).addIf(decimal, "Scale", jen.Lit(t.Scale)).addIf(t.Nullable, "Nullable", jen.True()).
+		addIf(isList, "List", jen.True()).addIf(isList && element.Nullable, "NullElements", jen.True())
+	return fields{}.add("Name", jen.Lit(name)).add("Type", spelled.of(g.parquet("Type"))).of(jen.Null())
+}
+
+func (g *generator) parquetScan(n *ir.Scan, connector *ir.Parquet, name jen.Code) jen.Code {
+	read := n.Fields
+	if n.Trap != nil {
+		read = n.Source.Fields
+	}
+	path := g.wiring.eval(connector.Path, "path").Expr.Code()
+	k := g.newKernel("in", "i", "err", "trap", "parquet")
+	var columns fields
+	for at, field := range read {
+		columns = append(columns, g.parquetColumn(field.Header, field.Column.Type))
+		k.provide(field.Column, func(f *flow) scalar.Value { return f.fromVector(field.Column, at, k.current("i")) })
+	}
+	args := []jen.Code{path, columns.multiline(jen.Index().Add(g.parquet("Column")))}
+	for _, bound := range ir.Bounds(n, g.uses[n]) {
+		at := slices.IndexFunc(read, func(f ir.Field) bool { return f.Column.ID == bound.Column.ID })
+		test := []jen.Code{jen.Lit(at), jen.Lit(string(bound.Op))}
+		for _, value := range bound.Values {
+			test = append(test, g.wiring.eval(value, "bound").Expr.Code())
+		}
+		args = append(args, g.parquet("Where").Index(scalar.GoType(bound.Column.Type)).Call(test...))
+	}
+	if n.Trap != nil {
+		k.trapVectors(n)
+	}
+	kernel := k.finish(n, "read "+n.Source.Name, "the source", overBatch(g.parquet("Batch")))
+	kernel[0] = g.parquet("Batches").Call(kernel[0])
+	source := g.fileSource(n, &connector.File, g.parquet("NewSource").Call(args...), jen.Op("*").Add(g.parquet("Piece")))
+	return jen.Qual(execPath, "AddScan").Call(append([]jen.Code{jen.Id("plan"), name, path, source}, kernel...)...)
+}
+
+// vector spells a column of the batch.
+func vector(t ir.Type, at int) *jen.Statement {
+	method := "Ints"
+	switch {
+	case t.Text():
+		method = "Texts"
+	case t.Wide(), t.Kind == ir.Float, t.Kind == ir.Bool:
+		method = textMethod(t) + "s"
+	}
+	return jen.Id("in").Dot(method).Call(jen.Lit(at))
+}
+
+func (f *flow) fromVector(column ir.Column, at int, row jen.Code) scalar.Value {
+	from := f.hoist(column.Name+" vector", vector(column.Type, at))
+	is := func(op, state string) *jen.Statement {
+		return jen.Add(from).Dot("State").Index(row).Op(op).Add(f.gen.parquet(state))
+	}
+	v, bad := scalar.Value{Type: column.Type}, is("!=", "Present")
+	if column.Type.Nullable {
+		bad = is("==", "Bad")
+	}
+	f.add(jen.If(bad).Block(f.fail(jen.Id("in").Dot("BadValue").Call(row, jen.Lit(at)))...))
+	v.Expr = scalar.Atom(jen.Id(f.define(column.Name, jen.Add(from).Dot("Values").Index(row))))
+	if column.Type.Nullable {
+		v.Null = new(scalar.Atom(jen.Id(f.define(column.Name+" null", is("==", "Null")))))
+	}
+	return v
+}
+
+// trapVectors checks every declared column of a row, under the source's trap.
+func (k *kernel) trapVectors(n *ir.Scan) {
+	g := k.gen
+	k.feeds(g.trap(n))
+	record := []jen.Code{g.trap(n).Dot("Port").Call(jen.Id(worker)), jen.Id("cause"), jen.Lit("")}
+	for at, field := range n.Source.Fields {
+		t := field.Column.Type
+		v := scalar.Value{Type: t, Expr: scalar.Atom(vector(t, at).Dot("Values").Index(jen.Id("i")))}
+		absent := vector(t, at).Dot("State").Index(jen.Id("i")).Op("!=").Add(g.parquet("Present"))
+		record = append(record, jen.Line().Add(trappedValue(field.Column.Name, v).Dot("OrNull").Call(absent)))
+	}
+	name := g.members.Name("trap " + n.Source.Name)
+	g.addMethod(name+" records a row that has a bad value.", name,
+		[]jen.Code{workerParam(), jen.Id("cause").Error(), jen.Id("in").Op("*").Add(g.parquet("Batch")), jen.Id("i").Int()},
+		jen.Null(), []jen.Code{jen.Qual(trapPath, "Row").Call(record...)})
+	k.catching(func(err jen.Code) jen.Code {
+		return member(name).Call(jen.Id(worker), err, jen.Id("in"), k.current("i"))
+	}, func() {
+		for _, field := range n.Source.Fields {
+			k.column(field.Column)
+		}
+	})
+}
+
+// asParquet has the rows spelled as package parquet takes them.
+func (op *write) asParquet(g *generator, sink *ir.Parquet, spec fields) fields {
+	inFiles, _ := stored(op.node)
+	var columns fields
+	for _, column := range inFiles {
+		columns = append(columns, g.parquetColumn(column.Name, column.Type))
+	}
+	path := g.wiring.eval(sink.Path, "path").Expr.Code()
+	format := g.wiring.define("format", g.parquet("NewFormat").Call(columns.multiline(jen.Index().Add(g.parquet("Column"))), jen.Lit(sink.Codec)))
+	op.lead = func(i int) string {
+		if inFiles[i].Type.Nullable {
+			return "\x01"
+		}
+		return ""
+	}
+	op.appendNull = func(_ *flow, text jen.Code) jen.Code { return g.parquet("AppendNull").Call(text) }
+	op.appendValue = func(_ *flow, text jen.Code, v scalar.Value) jen.Code {
+		method := textMethod(v.Type)
+		if v.Type.Text() {
+			method = "Text"
+		} else if method == "Decimal" || method == "Timestamp" {
+			method = "Int"
+		}
+		return g.parquet("Append"+method).Call(text, v.Expr.Code())
+	}
+	spec = g.filePlace(spec, &sink.File, path).add("Encode", jen.Id(format).Dot("Transpose")).add("Container", jen.Id(format).Dot("NewWriter"))
+	if sink.Partition == 0 && !mayBeFolder(sink.Path) {
+		return spec
+	}
+	op.folder = newFolder(op.node)
+	return spec.add("Folder", op.folder.describe(g).add("Extension", jen.Lit(".parquet")).multiline(jen.Op("&").Qual(execPath, "FolderSpec")))
+}

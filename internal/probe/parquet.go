@@ -1,0 +1,77 @@
+package probe
+
+import (
+	"context"
+	"math/big"
+	"strings"
+
+	"github.com/pipec-dev/pipec/ir"
+	"github.com/pipec-dev/pipec/passes"
+	"github.com/pipec-dev/pipec/rt/list"
+	"github.com/pipec-dev/pipec/rt/parquet"
+	"github.com/pipec-dev/pipec/rt/source"
+	"github.com/pipec-dev/pipec/rt/value"
+)
+
+// pageBudget bounds what is decompressed to sample one column.
+const pageBudget = 8 << 20
+
+// sampleParquet takes the size from the first file's footer, and reads a column only once a pass asks for it.
+func sampleParquet(path string, fields []ir.Field) *passes.Sample {
+	extent, rows := lookAtParquet(path, nil, func(*parquet.Batch) {})
+	if rows == 0 {
+		return nil
+	}
+	sample := &passes.Sample{Bytes: extent.Bytes, Rows: rows, RowBytes: float64(extent.Bytes) / rows, Len: int(min(rows, parquet.BatchRows))}
+	read := make([][]*ir.Const, len(fields))
+	sample.Value = func(row int, field ir.Field) *ir.Const {
+		if read[field.Index] == nil {
+			read[field.Index] = make([]*ir.Const, parquet.BatchRows)
+			t := field.Column.Type
+			if t.Kind == ir.List {
+				return nil
+			}
+			column := parquet.Column{Name: field.Header, Type: parquet.Type{Kind: list.Kind(t.Kind), Precision: t.Precision, Scale: t.Scale}}
+			lookAtParquet(path, []parquet.Column{column}, func(b *parquet.Batch) {
+				for i := range b.Len() {
+					read[field.Index][i] = parquetValue(b, i, t)
+				}
+			})
+		}
+		return read[field.Index][row]
+	}
+	return sample
+}
+
+func lookAtParquet(path string, columns []parquet.Column, look func(*parquet.Batch)) (source.Extent, float64) {
+	input := parquet.NewSource(path, columns)
+	extent, err := input.Resolve(source.Env{})
+	if err != nil || extent.Bytes == source.UnknownSize {
+		return extent, 0
+	}
+	rows, _ := input.Sample(context.Background(), pageBudget, look) // the job reports what is wrong
+	return extent, rows
+}
+
+func parquetValue(b *parquet.Batch, row int, t ir.Type) *ir.Const {
+	v := &ir.Const{Of: t}
+	var state parquet.State
+	switch {
+	case t.Text():
+		v.Text, state = strings.Clone(b.Texts(0).Values[row]), b.Texts(0).State[row]
+	case t.Wide():
+		wide := b.Wides(0).Values[row]
+		v.Int, state = new(big.Int).Lsh(big.NewInt(wide.Hi), 64), b.Wides(0).State[row]
+		v.Int.Add(v.Int, new(big.Int).SetUint64(wide.Lo))
+	case t.Kind == ir.Float:
+		v.Float, state = b.Floats(0).Values[row], b.Floats(0).State[row]
+	case t.Kind == ir.Bool:
+		v.Int, state = big.NewInt(value.BoolToInt(b.Bools(0).Values[row])), b.Bools(0).State[row]
+	default:
+		v.Int, state = big.NewInt(b.Ints(0).Values[row]), b.Ints(0).State[row]
+	}
+	if v.Null = state == parquet.Null; state == parquet.Bad || v.Null && !t.Nullable {
+		return nil
+	}
+	return v
+}
