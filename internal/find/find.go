@@ -116,7 +116,7 @@ func (s *search) narrow(part index.Part) (section, error) {
 		return section{}, nil
 	}
 	within := section{end: part.Bytes}
-	marks := slices.Concat([]index.Mark{{Offset: int64(len(s.header)), Key: part.First}}, part.Marks, []index.Mark{{Offset: part.Bytes, Key: part.Last}})
+	marks := slices.Concat([]index.Mark{{Offset: s.rowsStart(part), Key: part.First}}, part.Marks, []index.Mark{{Offset: part.Bytes, Key: part.Last}})
 	for i, mark := range marks {
 		key, err := s.order.parse(mark.Key)
 		if err != nil {

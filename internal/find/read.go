@@ -1,7 +1,6 @@
 package find
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -31,8 +30,11 @@ func (s *search) read(part index.Part, within section) (err error) {
 		columns = append(columns, csv.Column{Name: column.Name, Type: string(column.Type.NotNull()), Nullable: column.Type.Nullable()})
 	}
 	from := csv.NewSource(files.Stdin, s.options(), columns)
-	text := io.MultiReader(bytes.NewReader(s.header), io.NewSectionReader(file, within.start, within.end-within.start))
-	if _, err := from.Resolve(source.Env{Stdin: text}); err != nil {
+	env, err := s.withHeader(part, file, within)
+	if err == nil {
+		_, err = from.Resolve(env)
+	}
+	if err != nil {
 		return err
 	}
 	scan, err := from.Open(context.Background(), nil)
