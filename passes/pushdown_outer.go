@@ -72,6 +72,8 @@ func (s columnSet) nullifies(e ir.Expr) bool {
 			return s.nullifies(e.Args[0])
 		case ir.And, ir.Or, ir.Coalesce:
 			return s.nullifies(e.Args[0]) && s.nullifies(e.Args[1])
+		default:
+			return e.Function() != nil && slices.ContainsFunc(e.Args, s.nullifies)
 		}
 	}
 	return false
