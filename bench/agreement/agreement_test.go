@@ -1,6 +1,7 @@
 package agreement
 
 import (
+	"bytes"
 	"database/sql"
 	"encoding/csv"
 	"fmt"
@@ -63,7 +64,7 @@ func TestAgreesWithDuckDB(t *testing.T) {
 	dir := t.TempDir()
 	db, err := duck.Open(duck.InMemory)
 	check(t, err)
-	defer db.Close()
+	t.Cleanup(func() { check(t, db.Close()) })
 	var job strings.Builder
 	for _, in := range slices.Concat(scalarTables, aggregateTables) {
 		_, err := db.Exec(fmt.Sprintf("create table %[1]s as select row_number() over () as id, * from %[2]s; copy %[1]s to %[3]s (nullstr '%[4]s', force_quote *)",
@@ -105,10 +106,9 @@ func run(t *testing.T, dir, job string) {
 }
 
 func compare(t *testing.T, db *sql.DB, q query, path string) {
-	file, err := os.Open(path)
+	output, err := os.ReadFile(path)
 	check(t, err)
-	defer file.Close()
-	records, err := csv.NewReader(file).ReadAll()
+	records, err := csv.NewReader(bytes.NewReader(output)).ReadAll()
 	check(t, err)
 	if q.zone == "" {
 		q.zone = "UTC"
@@ -138,7 +138,7 @@ func answers(db *sql.DB, query string) ([]any, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer rows.Close()
+	defer func() { _ = rows.Close() }() // Err reports what matters
 	var all []any
 	for rows.Next() {
 		var key, answer any

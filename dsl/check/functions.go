@@ -12,7 +12,7 @@ import (
 	"github.com/pipec-dev/pipec/rt/value"
 )
 
-// function describes a built-in function. One without a check is not supported yet.
+// function describes a built-in function.
 type function struct {
 	form     string // how it is written
 	min, max int    // arguments
@@ -81,8 +81,6 @@ func (c *checker) function(s *scope, call *dsl.Call) ir.Expr {
 		slices.Sort(known)
 		c.fail(call.Func, "unknown function "+dsl.Quote(name), cmp.Or(c.qualifiedFunction(name), write(foreignFunctions[strings.ToLower(name)]), dsl.DidYouMean(name, known),
 			when(token.IsExported(name), "a Go function is called as PACKAGE."+name+"(...), after an import")))
-	case def.check == nil:
-		c.unsupported(call.Func, "the function "+name)
 	case len(call.Args) < def.min || len(call.Args) > def.max:
 		c.fail(call, fmt.Sprintf("%s does not take %s", name, counted(len(call.Args), "argument")), "write "+def.form)
 	}
