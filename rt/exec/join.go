@@ -136,9 +136,9 @@ func (j *Join) buildTable(r *run) error {
 	}
 	cuts[len(cuts)-1] = rows.End
 	j.blank, j.table = r.blankRow(j.spec.Fields), hashtable.NewJoin(r.space.Pool, shape)
-	err := r.newStage(j.node.name+": build "+j.build.side(), nil).each(len(cuts)-1, func(_ *Worker, task int) error {
+	err := r.newStage(j.node.name+": build "+j.build.side(), nil).each(len(cuts)-1, func(w *Worker, task int) error {
 		_, offset := rows.Slice(0, cuts[task]).Size()
-		j.table.Fill(rows.Slice(cuts[task], cuts[task+1]), offset)
+		j.table.Fill(rows.Slice(cuts[task], cuts[task+1]), offset, func() { w.check(nil) })
 		return nil
 	})
 	j.build.kept.release()

@@ -54,6 +54,8 @@ type matcher struct {
 	table  *hashtable.Join
 	roles  roles
 	marked int // build rows that this matcher was the first to match
+	// sole is the number of the table's rows, if this matcher is its only one.
+	sole int
 
 	pairs                [row.BatchRows]row.Pair
 	count                int
@@ -115,9 +117,17 @@ func (m *matcher) probe(page row.Page) (probed, found int) {
 	return probed, found
 }
 
+// settled reports whether no further probe can change what the join gives.
+func (m *matcher) settled() bool {
+	return m.marked == m.sole && m.sole > 0 && !m.roles.pairs && m.roles.probe == never
+}
+
 // match is the general form of the loop in probe.
 func (m *matcher) match(probe row.Row, candidates row.Page) alone {
 	const longSlot = 64 << 10
+	if m.settled() {
+		return unmatched
+	}
 	if candidates.Size() > longSlot {
 		m.worker.check(nil) // a nested loop may go long without giving a row
 	}

@@ -62,8 +62,9 @@ func (j *Join) joinTable(w *Worker, roles roles, shape hashtable.JoinShape, buil
 	table := hashtable.BuildJoin(w.stage.run.space.Pool, shape, build)
 	defer table.Close()
 	m := j.newMatcher(w, table, roles)
+	m.sole = shape.Rows
 	for page := range probe.Pages {
-		if m.marked == shape.Rows && !roles.pairs && roles.probe == never {
+		if m.settled() {
 			break
 		}
 		m.probe(page)

@@ -116,5 +116,6 @@ func (r *run) reserve(bytes int) error {
 			(total*part*32/31+r.config.Overhead)/mebibyte+2)
 	}
 	r.space.Share.Give(-bytes * (part - 1))
+	r.space.Pool.Spare(int(r.reserved.Load()) * (part - 1))
 	return nil
 }

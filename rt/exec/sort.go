@@ -42,8 +42,15 @@ func (p *Plan) AddSort(spec SortSpec, kernel Kernel, outputs ...Input) *Sort {
 	return s
 }
 
-// Writer returns the worker's end of the sort.
-func (s *Sort) Writer(w *Worker) *sorter.Writer { return w.ports[s.id].(*sortPort).Writer }
+// Writer returns the worker's end of the sort. It unwinds a task that has filled
+// a limit, since one task of a join may give rows almost without end.
+func (s *Sort) Writer(w *Worker) *sorter.Writer {
+	p := w.ports[s.id].(*sortPort)
+	if p.counting && p.Added() >= max(s.spec.Limit, 1) {
+		w.check(errUnwanted)
+	}
+	return p.Writer
+}
 
 func (s *Sort) startStage(stage *stage) {
 	s.full = s.full || s.quota != nil && s.quota.met
@@ -77,12 +84,17 @@ type sortPort struct {
 	sort   *Sort
 	worker *Worker
 	before int64 // rows added before the task
+	// counting is set during a task whose rows go towards a quota.
+	counting bool
 }
 
-func (p *sortPort) beginTask() { p.Tag, p.before = sorter.Tag(p.worker.rank()), p.Added() }
+func (p *sortPort) beginTask() {
+	p.Tag, p.before, p.counting = sorter.Tag(p.worker.rank()), p.Added(), p.sort.quota != nil
+}
 
 func (p *sortPort) endTask() {
-	if p.sort.quota != nil {
+	p.Shed()
+	if p.counting = false; p.sort.quota != nil {
 		p.sort.quota.report(p.worker.task, p.Added()-p.before)
 	}
 }

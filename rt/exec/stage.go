@@ -76,6 +76,11 @@ func (s *stage) workersFor(workers int) int {
 	for _, in := range s.reached {
 		workers = min(workers, cmp.Or(in.workers, workers))
 	}
+	// A worker holds several copies of a spilled row, however long it is.
+	const copies = 8
+	if longest := s.run.space.Store.LargestPage(); longest > 0 {
+		workers = min(workers, max(s.run.limits.total/(copies*longest), 1))
+	}
 	return min(workers, s.run.limits.workers)
 }
 

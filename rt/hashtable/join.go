@@ -78,10 +78,16 @@ func BuildJoin(pool *mem.Pool, s JoinShape, pages iter.Seq[row.Page]) *Join {
 func NewJoin(pool *mem.Pool, s JoinShape) *Join { return newJoin(pool, s, true) }
 
 // Fill adds some partitions, which follow others of offset bytes in all. Calls
-// may run at the same time.
-func (t *Join) Fill(rows exchange.Rows, offset int) {
+// may run at the same time. It calls check, which may abort, before each page.
+func (t *Join) Fill(rows exchange.Rows, offset int, check func()) {
+	pages := func(yield func(row.Page) bool) {
+		rows.Pages(func(page row.Page) bool {
+			check()
+			return yield(page)
+		})
+	}
 	slotsEach := (len(t.directory) - 1) / exchange.First().Partitions()
-	t.fill(rows.Pages, rows.First*slotsEach, rows.End*slotsEach, offset)
+	t.fill(pages, rows.First*slotsEach, rows.End*slotsEach, offset)
 }
 
 func (t *Join) fill(pages iter.Seq[row.Page], firstSlot, endSlot, offset int) {

@@ -23,6 +23,7 @@ const (
 type Pool struct {
 	mu       sync.Mutex
 	limit    int
+	spared   int // of limit, left for the Go heap
 	resident int
 	peak     int
 	free     map[int][][]byte
@@ -33,6 +34,14 @@ type Pool struct {
 // NewPool returns a pool that drops idle blocks rather than hold over limit bytes.
 func NewPool(limit int) *Pool {
 	return &Pool{limit: limit, free: map[int][][]byte{}, all: map[*byte]mapping{}}
+}
+
+// Spare says that the Go heap has needed bytes more than the limit allowed for.
+// That lasts, since the collector is slow to give memory back.
+func (p *Pool) Spare(bytes int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.spared = max(p.spared, bytes)
 }
 
 // BlockSize is the size of the block that Get gives for size bytes.
@@ -53,7 +62,7 @@ func (p *Pool) Get(size int) []byte {
 		return block
 	}
 	for idle := range p.free {
-		for p.resident+size > p.limit && len(p.free[idle]) > 0 {
+		for p.resident+size > p.limit-p.spared && len(p.free[idle]) > 0 {
 			p.drop(&p.takeFree(idle)[0])
 		}
 	}

@@ -103,6 +103,16 @@ func (w *Writer) makeRoom(size int) {
 	}
 }
 
+// Shed gives up the room that a row longer than a whole run has taken.
+func (w *Writer) Shed() {
+	if w.used > w.runSize {
+		if w.endRun(false); w.used == 0 {
+			w.space.Pool.Put(w.buffer)
+			w.buffer, w.Key = nil, nil
+		}
+	}
+}
+
 // endRun sorts the buffer and empties it, but for the best rows of a small limit.
 func (w *Writer) endRun(last bool) {
 	if w.count == 0 {

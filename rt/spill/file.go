@@ -43,10 +43,18 @@ type Store struct {
 	written atomic.Int64
 	mu      sync.Mutex
 	open    map[*File]bool
+	largest int // page
 }
 
 // Written is the number of bytes that have been spilled.
 func (s *Store) Written() int64 { return s.written.Load() }
+
+// LargestPage is the size of the largest page that has outgrown a file's buffer.
+func (s *Store) LargestPage() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.largest
+}
 
 // Create returns a new file.
 func (s *Store) Create() *File {
@@ -81,6 +89,11 @@ type File struct {
 
 // Begin opens a frame for a page of size bytes.
 func (f *File) Begin(size int) {
+	if size > BufferSize {
+		f.store.mu.Lock()
+		f.store.largest = max(f.store.largest, size)
+		f.store.mu.Unlock()
+	}
 	if need := headerSize + size; len(f.buffer)+need > cap(f.buffer) {
 		f.write()
 		f.buffer = f.store.Pool.Fit(f.buffer[:cap(f.buffer)], max(need, BufferSize))[:0]
