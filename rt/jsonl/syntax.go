@@ -149,11 +149,14 @@ func (l line) skipComma(i int, closer byte) (next int, more bool) {
 	return ^i, false
 }
 
+// closerOf relies on the braces being as far apart as the brackets.
+func closerOf(opener byte) byte { return opener + (']' - '[') }
+
 func (l line) skipNested(i, depth int) int {
 	if depth > MaxDepth {
 		return ^i
 	}
-	closer := l.at(i) + ']' - '[' // the braces are as far apart
+	closer := closerOf(l.at(i))
 	if i = l.skipSpace(i + 1); l.at(i) == closer {
 		return i + 1
 	}
