@@ -1,0 +1,94 @@
+// Package declare writes source declarations for data that exists.
+package declare
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"os"
+	"os/exec"
+	"strings"
+
+	"github.com/pipec-dev/pipec/internal/sqlprobe"
+	"github.com/pipec-dev/pipec/internal/toolchain"
+	"github.com/pipec-dev/pipec/rt/access"
+	"github.com/pipec-dev/pipec/rt/infer"
+	"github.com/pipec-dev/pipec/rt/sqlio"
+)
+
+// Files declares the local files of a path.
+func Files(path string) (string, error) {
+	d, err := infer.Files(context.Background(), path, nil)
+	if err != nil {
+		return "", err
+	}
+	return declaration(nameOfPath(path), quote(path), d), nil
+}
+
+const remoteProgram = `package main
+
+import (
+	"github.com/pipec-dev/pipec/rt/access/s3"
+	"github.com/pipec-dev/pipec/rt/infer"
+)
+
+func main() { infer.Main(s3.New(s3.Options{})) }
+`
+
+// Objects declares the objects of a path on S3, which a cached program reads.
+func Objects(cache *toolchain.Cache, path string) (string, error) {
+	program, err := cache.Executable(toolchain.Program{
+		Key:    []string{"infer", access.Scheme},
+		Source: func() ([]byte, error) { return []byte(remoteProgram), nil },
+	}, func() func() { return func() {} })
+	if err != nil {
+		return "", err
+	}
+	output, err := exec.CommandContext(context.Background(), program, path).Output()
+	if failed, ok := errors.AsType[*exec.ExitError](err); ok && len(failed.Stderr) > 0 {
+		err = errors.New(strings.TrimSpace(string(failed.Stderr)))
+	}
+	var d infer.Description
+	if err == nil {
+		err = json.Unmarshal(output, &d)
+	}
+	if err != nil {
+		return "", err
+	}
+	return declaration(nameOfPath(path), quote(path), d), nil
+}
+
+// Table declares a database's table. A URL that may hold a secret is not printed.
+func Table(cache *toolchain.Cache, url, table string) (string, error) {
+	address, err := sqlio.ParseAddress(url)
+	if err != nil {
+		return "", err
+	}
+	columns, err := sqlprobe.Columns(cache, url, table)
+	if err != nil {
+		return "", err
+	}
+	d := infer.Description{Connector: "sql", Options: []infer.Option{{Name: "table", Value: table, Quoted: true}}}
+	for _, column := range columns {
+		d.Columns = append(d.Columns, infer.Column{Header: column.Name, Type: column.Type.String()})
+	}
+	return declaration(cleanName(table[strings.LastIndexByte(table, '.')+1:], "data"), place(url, address, &d), d), nil
+}
+
+// place spells a database's URL, and adds to d what that spelling needs.
+func place(url string, address sqlio.Address, d *infer.Description) string {
+	if address.URL == nil {
+		return quote(url)
+	}
+	if _, secret := address.URL.User.Password(); !secret && address.URL.RawQuery == "" {
+		return quote(url)
+	}
+	d.Options = append(d.Options, infer.Option{Name: "driver", Value: address.Driver})
+	for _, entry := range os.Environ() {
+		if name, value, _ := strings.Cut(entry, "="); value == url && name != "_" {
+			return "env(" + quote(name) + ")"
+		}
+	}
+	d.Notes = append(d.Notes, "Set DATABASE_URL to the URL, which may hold a password.")
+	return `env("DATABASE_URL")`
+}

@@ -1,0 +1,100 @@
+package declare
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/pipec-dev/pipec/dsl"
+	"github.com/pipec-dev/pipec/rt/infer"
+)
+
+// declaration spells a source whose connector's first argument is place.
+func declaration(name, place string, d infer.Description) string {
+	var text strings.Builder
+	for _, note := range d.Notes {
+		fmt.Fprintf(&text, "// %s\n", note)
+	}
+	fmt.Fprintf(&text, "source %s = %s(%s", name, d.Connector, place)
+	for _, option := range d.Options {
+		if option.Quoted {
+			option.Value = quote(option.Value)
+		}
+		fmt.Fprintf(&text, ", %s: %s", option.Name, option.Value)
+	}
+	text.WriteString(") {\n")
+	names, width := columnNames(d.Columns), 0
+	for _, name := range names {
+		width = max(width, utf8.RuneCountInString(name))
+	}
+	byPosition := slices.Contains(d.Options, infer.Option{Name: "header", Value: "false"})
+	for i, column := range d.Columns {
+		fmt.Fprintf(&text, "  %-*s %s", width, names[i], column.Type)
+		if names[i] != column.Header && !byPosition {
+			text.WriteString(" from " + quote(column.Header))
+		}
+		if column.Note != "" {
+			text.WriteString(" // " + column.Note)
+		}
+		text.WriteByte('\n')
+	}
+	return text.String() + "}\n"
+}
+
+func quote(text string) string { return strings.ReplaceAll(strconv.Quote(text), "${", `\${`) }
+
+// columnNames gives distinct names. A header that is clean already keeps its own.
+func columnNames(columns []infer.Column) []string {
+	names, taken := make([]string, len(columns)), map[string]bool{}
+	for i, column := range columns {
+		if name := cleanName(column.Header, "column"); name == column.Header && !taken[name] {
+			names[i], taken[name] = name, true
+		}
+	}
+	for i, column := range columns {
+		base := cleanName(column.Header, fmt.Sprintf("column_%d", i+1))
+		for name, repeat := base, 2; names[i] == ""; name, repeat = fmt.Sprintf("%s_%d", base, repeat), repeat+1 {
+			if !taken[name] {
+				names[i], taken[name] = name, true
+			}
+		}
+	}
+	return names
+}
+
+// cleanName turns "Order Date" and orderDate into order_date, which needs no quotes.
+func cleanName(text, otherwise string) string {
+	var spaced strings.Builder
+	var previous rune
+	for _, r := range text {
+		if unicode.IsUpper(r) && unicode.IsLower(previous) {
+			spaced.WriteByte(' ')
+		}
+		spaced.WriteRune(unicode.ToLower(r))
+		previous = r
+	}
+	words := strings.FieldsFunc(spaced.String(), func(r rune) bool { return r != '_' && !unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) })
+	name := cmp.Or(strings.Join(words, "_"), otherwise)
+	if dsl.Quote(name) != name { // it is reserved, or starts with a digit
+		return "_" + name
+	}
+	return name
+}
+
+// nameOfPath names a source for the last part of its path that says something.
+func nameOfPath(path string) string {
+	for _, part := range slices.Backward(strings.Split(filepath.ToSlash(path), "/")) {
+		if end := strings.IndexAny(part, ".*?["); end >= 0 {
+			part = part[:end]
+		}
+		if part = strings.Trim(part, "_- "); part != "" && !strings.Contains(part, "=") {
+			return cleanName(part, "data")
+		}
+	}
+	return "data"
+}
