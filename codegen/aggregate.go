@@ -23,11 +23,12 @@ type states struct {
 
 // accumulators are the types of package value that hold a state, with their sizes in fields.
 var (
-	spread      = accumulator{"Spread", 3}
-	covariation = accumulator{"Covariation", 7}
+	spread      = accumulator{"Spread", 4}
+	covariation = accumulator{"Covariation", 9}
 	// A sum has a word more than its values, so that no order of adding overflows.
-	sum128 = accumulator{"Sum128", 2}
-	sum192 = accumulator{"Sum192", 3}
+	sum128   = accumulator{"Sum128", 2}
+	sum192   = accumulator{"Sum192", 3}
+	floatSum = accumulator{"FloatSum", 2}
 )
 
 type accumulator struct {
@@ -56,7 +57,7 @@ func (ss *states) state(a ir.Aggregate) *state {
 }
 
 func (s *state) holdsValue() bool {
-	return s.kind != ir.Count && s.kind != ir.Sum && s.accumulator().fields == 0
+	return s.kind != ir.Count && s.accumulator().fields == 0
 }
 
 // accumulator is zero for a state that is a plain value.
@@ -66,8 +67,10 @@ func (s *state) accumulator() accumulator {
 		return spread
 	case s.kind == ir.Corr:
 		return covariation
-	case s.kind != ir.Sum || s.arg.Type().Kind == ir.Float:
+	case s.kind != ir.Sum:
 		return accumulator{}
+	case s.arg.Type().Kind == ir.Float:
+		return floatSum
 	case s.arg.Type().Wide():
 		return sum192
 	default:
@@ -117,9 +120,9 @@ func (s *state) empty(r jen.Code) scalar.Expr {
 func (ss *states) require(a ir.Aggregate) func(f *flow, r jen.Code) scalar.Value {
 	if method := map[ir.AggregateFunc]string{ir.Stddev: "Deviation", ir.Corr: "Correlation"}[a.Func]; method != "" {
 		s := ss.state(a)
-		return func(_ *flow, r jen.Code) scalar.Value {
+		return func(f *flow, r jen.Code) scalar.Value {
 			few := scalar.Atom(s.in(r).Dot("Few").Call())
-			return scalar.Value{Type: a.Column.Type, Expr: scalar.Atom(s.in(r).Dot(method).Call()), Null: &few}
+			return scalar.Value{Type: a.Column.Type, Expr: scalar.Atom(s.checked(f, a, r, method)), Null: &few}
 		}
 	}
 	var count *state
@@ -142,23 +145,32 @@ func (ss *states) require(a ir.Aggregate) func(f *flow, r jen.Code) scalar.Value
 }
 
 func (s *state) result(f *flow, a ir.Aggregate, r jen.Code, count *state) jen.Code {
-	exact := s.accumulator().fields > 0
-	switch {
-	case a.Func == ir.Avg && exact:
-		return s.in(r).Dot("Mean").Call(jen.Lit(s.arg.Type().Scale), count.slot().get(r))
-	case a.Func == ir.Avg:
-		return jen.Id(f.define(a.Column.Name, s.slot().get(r).Op("/").Float64().Call(count.slot().get(r))))
-	case !exact:
+	switch result := a.Column.Type.Kind; {
+	case s.kind != ir.Sum:
 		return s.slot().get(r)
-	case a.Column.Type.Kind == ir.Decimal && !s.arg.Type().Wide():
+	case a.Func == ir.Avg && s.accumulator() == floatSum:
+		return jen.Id(f.define(a.Column.Name, s.in(r).Dot("Mean").Call(count.slot().get(r))))
+	case a.Func == ir.Avg:
+		return s.in(r).Dot("Mean").Call(jen.Lit(s.arg.Type().Scale), count.slot().get(r))
+	case result == ir.Float:
+		return s.checked(f, a, r, "Float64")
+	case result == ir.Int:
+		return s.checked(f, a, r, "Int64")
+	case s.arg.Type().Wide():
+		return s.checked(f, a, r, "Int128")
+	default:
 		return s.in(r).Dot("Int128").Call()
 	}
-	method := "Int128"
-	if a.Column.Type.Kind == ir.Int {
-		method = "Int64"
+}
+
+// checked reads a result with a method of the accumulator that also says whether it fits.
+func (s *state) checked(f *flow, a ir.Aggregate, r jen.Code, method string) jen.Code {
+	result, ok := jen.Id(f.block.Name(a.Column.Name)), jen.Id(f.block.OK())
+	f.add(jen.List(result, ok).Op(":=").Add(s.in(r).Dot(method).Call()))
+	args := ir.FormatExpr(a.Arg)
+	if a.Func == ir.Corr {
+		args += ", " + ir.FormatExpr(a.Other)
 	}
-	sum, ok := jen.Id(f.block.Name(a.Column.Name)), jen.Id(f.block.OK())
-	f.add(jen.List(sum, ok).Op(":=").Add(s.in(r).Dot(method).Call()))
-	f.failIf(jen.Op("!").Add(ok), a.Pos, jen.Lit("sum("+ir.FormatExpr(a.Arg)+") overflows "+a.Column.Type.NotNull().String()))
-	return sum
+	f.failIf(jen.Op("!").Add(ok), a.Pos, jen.Lit(string(a.Func)+"("+args+") overflows "+a.Column.Type.NotNull().String()))
+	return result
 }

@@ -57,8 +57,6 @@ func (ss *states) update(f *flow, table, r jen.Code, args map[*state]arguments) 
 			statements = append(statements, s.in(r).Dot("Add").Call(v.Expr.Code(), other.Expr.Code()))
 		case s.accumulator().fields > 0:
 			statements = append(statements, s.in(r).Dot("Add").Call(v.Expr.Code()))
-		case s.kind == ir.Sum:
-			statements = append(statements, s.add(r, v.Expr.Code()))
 		case s.kind == ir.StringAgg:
 			statements = append(statements,
 				jen.If(scalar.Not(s.count.empty(r)).Code()).Block(s.setText(table, "AppendString", r, other)),
@@ -89,7 +87,7 @@ func (ss *states) combine(f *flow, table, into, from jen.Code) {
 }
 
 func (s *state) add(r, v jen.Code) jen.Code {
-	return jen.Add(r).Dot("Add"+storageOf(s.slot().of).accessor).Call(jen.Lit(s.field), v)
+	return jen.Add(r).Dot("AddInt").Call(jen.Lit(s.field), v)
 }
 
 func (s *state) setText(table jen.Code, method string, r jen.Code, v scalar.Value) jen.Code {

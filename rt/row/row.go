@@ -120,9 +120,6 @@ func (r Row) SetInt(i int, v int64) { r.SetWord(i, uint64(v)) }
 // AddInt adds to field i.
 func (r Row) AddInt(i int, v int64) { r.SetInt(i, r.Int(i)+v) }
 
-// AddFloat adds to field i.
-func (r Row) AddFloat(i int, v float64) { *Field[float64](r, i) += v }
-
 // Float returns field i as a float.
 func (r Row) Float(i int) float64 { return math.Float64frombits(r.Word(i)) }
 
