@@ -98,9 +98,7 @@ func (r *raw) setFixed(l *leaf, data []byte) {
 			r.texts[i] = view(data[i*l.width:][:l.width])
 		}
 	case l.width == 8:
-		for i := range r.ints[:n] {
-			r.ints[i] = int64(binary.LittleEndian.Uint64(data[i*8 : i*8+8]))
-		}
+		copyWords(r.ints[:n], data)
 	default:
 		for i := range r.ints[:n] {
 			r.ints[i] = int64(int32(binary.LittleEndian.Uint32(data[i*4 : i*4+4])))
