@@ -65,7 +65,7 @@ func (d *dependencies) addNode(n ir.Node) {
 	case *ir.StoreAccess:
 		d.effects, d.unverifiable = d.effects || n.Put, "the store "+n.Store.Label
 	case *ir.Reduce:
-		d.addGo(n.Func, false)
+		d.addGo(n.Func, n.Pure)
 	}
 }
 

@@ -52,6 +52,7 @@ type Reduce struct {
 
 	Func      GoName
 	TakesPart bool // its first parameter is an rt.Part
+	Pure      bool // as in GoFunc
 	Out       GoStruct
 	Output    []Column // one for each field of Out
 }

@@ -126,12 +126,18 @@ func (c checkpointer) reusable(n ir.Node) bool {
 		case *ir.Scan:
 			_, literal := n.Source.Connector.(*ir.Rows)
 			return ir.SQLOf(n.Source) != nil || !literal && c.estimator.data.Sample(n.Source) == nil
-		case *ir.StoreAccess, *ir.Reduce:
+		case *ir.StoreAccess:
 			return true
+		case *ir.Reduce:
+			return !n.Pure || callsImpure(n)
 		default:
-			return slices.ContainsFunc(goFuncs(n), func(f *ir.GoFunc) bool { return !f.Pure })
+			return callsImpure(n)
 		}
 	})
+}
+
+func callsImpure(n ir.Node) bool {
+	return slices.ContainsFunc(goFuncs(n), func(f *ir.GoFunc) bool { return !f.Pure })
 }
 
 // chooseToStream chooses n if its rows would reach the probe side of a join

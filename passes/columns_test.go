@@ -40,7 +40,7 @@ func TestPruning(t *testing.T) {
 		{"a | group by k, n { s = sum(x), t = sum(f) } | select s", []string{"k x n"}, nil},
 		{"a | where f > 0 | sort by x | select k", []string{"k x f"}, []string{"k x"}},
 		{"a | distinct by k | group { s = sum(x) }", []string{"k x"}, []string{"k x"}},
-		{"a | semi join b on k == j and x < y | select n", []string{"k x n", "j y"}, []string{"k x n", "j y"}},
+		{"a | semi join b on k == j and (x < y or y < 0) | select n", []string{"k x n", "j y"}, []string{"k x n", "j y"}},
 		{"a | join b on k == j | sort by x | select x", []string{"k x", "j"}, []string{"k x", "j", "x"}},
 		{"c | where z > 0 | merge (b | select z = y, i = j) | select i", []string{"i z", "j"}, []string{"i", "i"}},
 		{"a | select f | write log()\na | sort by k | select k", []string{"k f"}, []string{"k"}},

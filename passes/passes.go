@@ -41,6 +41,7 @@ var (
 	semiJoinsPass    = pass{name: "semi-joins", run: moveSemiJoins}
 	keyFiltersPass   = pass{name: "key-filters", run: filterKeys}
 	joinOrderPass    = pass{name: "join-order", run: orderJoins}
+	extremesPass     = pass{name: "join-extremes", run: joinExtremes}
 	topKPass         = pass{name: "top-k", run: fuseLimits}
 	windowTopPass    = pass{name: "window-top-k", run: limitWindows}
 	sortedInputPass  = pass{name: "sorted-input", run: dropRepeatedSorts}
@@ -70,6 +71,7 @@ var schedule = []pass{
 	tightenPass,
 	semiJoinsPass,
 	joinOrderPass,
+	extremesPass,
 	topKPass,
 	windowTopPass,
 	indexesPass,
@@ -106,6 +108,7 @@ var constraints = []struct{ before, after pass }{
 	{joinOrderPass, keyFiltersPass},   // rows that it shares can no longer move
 	{clusterPass, keyFiltersPass},     // its join would hide an order
 	{keyFiltersPass, positionsPass},   // which may have to keep one
+	{pushdownPass, extremesPass},      // it takes the keys out of the condition
 	{joinOrderPass, strategyPass},     // a join with a strategy is not moved
 	{strategyPass, unusedSortPass},    // it needs the sorts that it makes needless
 	{sortedInputPass, unusedSortPass}, // of two equal sorts, keep the first
