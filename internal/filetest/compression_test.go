@@ -13,6 +13,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
+	"github.com/pipec-dev/pipec/internal/find"
 	"github.com/pipec-dev/pipec/internal/jobtest"
 )
 
@@ -115,5 +116,9 @@ s | output rsorted by line with (parts: 2) | write csv("parts/", compression: zs
 	}
 	if got := unpack("", files["parts/part-00000.csv.zst"]+files["parts/part-00001.csv.zst"]); strings.ReplaceAll(got, "line\n", "") != "bb\n\xe9\n" {
 		t.Errorf("the parts hold %q", got)
+	}
+	var found strings.Builder
+	if must(find.Rows(&found, filepath.Join(dir, "parts"), []string{"bb"})); found.String() != "line\nbb\n" {
+		t.Errorf("find printed %q", &found)
 	}
 }

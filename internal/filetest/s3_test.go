@@ -2,6 +2,7 @@ package filetest
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -141,7 +142,7 @@ s | where splitting | write csv("s3://data/${split}/", partition: (k))`)
 		}
 		record = prepared(t, "late.csv", "stale", false).Step().Record
 		s.put("late.csv", "newer")
-		if err := finish(record); err != sink.ErrSuperseded || s.get("late.csv") != "newer" {
+		if err := finish(record); !errors.Is(err, sink.ErrSuperseded) || s.get("late.csv") != "newer" {
 			t.Errorf("finishing over a newer object gave %v", err)
 		}
 		s.holds(t, "late", 1, 0)

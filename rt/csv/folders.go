@@ -70,7 +70,8 @@ func (s *Source) placeFolderFields(d *dialect) error {
 		if !found || folder.Named && d.places[i].index != inFolder {
 			continue
 		}
-		start, ok := len(fields.text), false
+		var ok bool
+		start := len(fields.text)
 		if fields.text, ok = format.appendFolder(fields.text, c, folder); !ok {
 			return &rt.DataError{Path: d.path, Column: c.Name, Reason: fmt.Sprintf("its folder's value %q is not of type %s", folder.Text, c.Type)}
 		}

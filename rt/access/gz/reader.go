@@ -62,7 +62,7 @@ func (r *reader) Read(p []byte) (int, error) {
 }
 
 func (r *reader) cutShort() error {
-	if r.fromErr == io.EOF {
+	if errors.Is(r.fromErr, io.EOF) {
 		return io.ErrUnexpectedEOF
 	}
 	return r.fromErr

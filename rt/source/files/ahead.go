@@ -138,13 +138,13 @@ func (d *feed) fill(ctx context.Context, f File) error {
 	if _, err = u.input.Peek(1); err == nil {
 		err = u.Reset(u.input)
 	}
-	if err == io.EOF {
+	if errors.Is(err, io.EOF) {
 		err = io.ErrUnexpectedEOF
 	} else if err == nil {
 		err = d.copy(ctx, u, f)
 	}
 	switch {
-	case err == io.EOF:
+	case err == io.EOF: //nolint:errorlint // only a bare EOF is a clean end
 		d.ahead.rest(f.decoder.Format, u)
 		return err
 	case stored.err != nil || ctx.Err() != nil:
