@@ -107,3 +107,26 @@ s | group by few = id % 100 { n = count() } | group { n = sum(n) } | write csv("
 		t.Errorf("got %q in %d MiB, want %q in under 64", got, peak, want)
 	}
 }
+
+func TestLongRowsFitAtAnyWorkerCount(t *testing.T) {
+	t.Parallel()
+	const sinks = 24
+	pipe, dir := `source s = csv("-") { id int, pad string }`, t.TempDir()
+	for i := range sinks {
+		pipe += fmt.Sprintf("\ns | where id == %d | write csv(\"%s/%[1]d.csv\")", i, dir)
+	}
+	input := func(out io.Writer) {
+		_, _ = fmt.Fprintln(out, "id,pad")
+		for id := range sinks {
+			_, _ = fmt.Fprintf(out, "%d,%s\n", id, strings.Repeat("x", 3<<20))
+		}
+	}
+	if _, peak := runWatched(t, jobtest.Build(t, pipe), input, "--memory", "64MiB"); peak > 64 {
+		t.Errorf("%d sinks take %d MiB, want 64 at most", sinks, peak)
+	}
+	sort := jobtest.Build(t, `source s = csv("-") { id int, pad string }
+s | sort by pad, id desc | group { id = first(id) } | write csv("-")`)
+	if got, peak := runWatched(t, sort, input, "--memory", "90MiB", "--workers", "64"); got != "id\n23\n" || peak > 90 {
+		t.Errorf("got %q in %d MiB, want the last row in 90", got, peak)
+	}
+}

@@ -44,7 +44,7 @@ func (r *reader) Next() (int, *Batch, error) {
 func (r *reader) next() (int, *Batch, error) {
 	s := r.scan
 	if r.held > 0 {
-		s.memory.release(r.held)
+		s.memory.giveBack(r.held)
 		r.held, r.batch.text, r.batch.scratch = 0, nil, nil
 	}
 	var p piece

@@ -2,6 +2,7 @@ package csv
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 
 	"github.com/pipec-dev/pipec/rt"
@@ -69,27 +70,27 @@ func (r *reader) continueLong(p *piece) (finished bool, err error) {
 	rest := d.resume(p.text, p.from, c.state)
 	c.state = rest.state
 	b.origin = p.offset - int64(len(c.tail))
-	if err := c.extend(p.text[p.from:], d.maxRecord+r.scan.pieceSize+2*padding, memory); err != nil || !rest.finished() {
+	if err := c.extend(r.scan.ctx, p.text[p.from:], d.maxRecord+r.scan.pieceSize+2*padding, memory); err != nil || !rest.finished() {
 		return false, err
 	}
-	b.text, r.held = c.tail, c.held
-	c.tail, c.held = nil, 0
-	if r.held > 0 { // decoding its fields may take as much again
-		if err := memory.reserve(len(b.text)); err != nil {
+	if c.held > 0 { // decoding its fields may take as much again
+		if err := memory.await(r.scan.ctx, len(c.tail)); err != nil {
 			return false, err
 		}
-		r.held += len(b.text)
+		r.held = c.held + len(c.tail)
+		memory.lend()
 	}
+	b.text, c.tail, c.held = c.tail, nil, 0
 	b.build(b.text, 0, d)
 	return true, nil
 }
 
 // extend appends to the tail, keeping padding after it.
-func (c *carry) extend(text []byte, limit int, memory *ledger) error {
+func (c *carry) extend(ctx context.Context, text []byte, limit int, memory *ledger) error {
 	if need := len(c.tail) + len(text) + padding; need > cap(c.tail) {
 		size := max(need, min(2*cap(c.tail), limit))
 		if size > maxVectorText {
-			if err := memory.reserve(size); err != nil {
+			if err := memory.await(ctx, size); err != nil {
 				return err
 			}
 			memory.release(c.held)

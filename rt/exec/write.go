@@ -203,7 +203,9 @@ func (b *Buffer) submit(endOfTask bool) {
 	empty, err := b.write.queue.Submit(task, full, endOfTask)
 	abort.On(err)
 	if b.write.encodes() {
-		b.Text, b.encoded = b.Text[:0], empty
+		if b.Text, b.encoded = b.Text[:0], empty; size > sink.MaxReused {
+			b.Text, b.encoder.recoded = nil, nil
+		}
 	} else if b.Text = empty; empty == nil && size >= flushSize/4 {
 		b.Text = make([]byte, 0, min(size, flushSize+bufferSlack)) // rather than grow to it again
 	}

@@ -11,6 +11,10 @@ import (
 // Unordered is the task number of bytes that may be written at any time.
 const Unordered = -1
 
+// MaxReused is the largest buffer worth keeping. One that a long row has grown
+// would otherwise stay that large, in every sink and worker.
+const MaxReused = 1 << 20
+
 // Queue writes the buffers of tasks 0, 1, 2... in that order, whichever ends
 // first. Whoever finds the destination idle does the writing, and the others go
 // back to work.
@@ -99,11 +103,13 @@ func (q *Queue) drain() {
 	q.writing = true
 	for len(q.ready) > 0 && q.err == nil {
 		buffer := q.ready[0]
-		q.ready = q.ready[1:]
+		q.ready[0], q.ready = nil, q.ready[1:]
 		q.mu.Unlock()
 		_, err := q.out.Write(buffer)
 		q.mu.Lock()
-		q.err, q.held, q.free = err, q.held-cap(buffer), append(q.free, buffer[:0])
+		if q.err, q.held = err, q.held-cap(buffer); cap(buffer) <= MaxReused {
+			q.free = append(q.free, buffer[:0])
+		}
 		q.changed.Broadcast()
 	}
 	q.writing = false
