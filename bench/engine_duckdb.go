@@ -32,6 +32,9 @@ func (d duckDB) command(_ context.Context, _ string, j job) ([]string, error) {
 
 // duckDBScan declares the types, which spares DuckDB its sniffing pass.
 func duckDBScan(table dataset.Table) string {
+	if table.IsParquet() {
+		return "read_parquet(" + duck.String(table.Path()) + ")"
+	}
 	var columns []string
 	for _, column := range table.Columns {
 		columns = append(columns, duck.String(column.Name)+": "+duck.String(string(column.Type)))

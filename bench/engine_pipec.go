@@ -18,7 +18,11 @@ func newPipec(ctx context.Context, h *harness) (pipec, error) {
 
 func (p pipec) command(ctx context.Context, folder string, j job) ([]string, error) {
 	binary := p.harness.work("bin/" + j.pipe)
-	if err := p.build(ctx, folder, filepath.Join(p.harness.root, j.source()), binary); err != nil {
+	source, err := p.harness.pipeFor(j)
+	if err != nil {
+		return nil, err
+	}
+	if err := p.build(ctx, folder, source, binary); err != nil {
 		return nil, err
 	}
 	if j.memory != "" {

@@ -52,11 +52,19 @@ func (p polars) command(_ context.Context, _ string, j job) ([]string, error) {
 		script += table.Name + " = " + polarsScan(table) + "\n"
 	}
 	// A sink runs the plan on the streaming engine.
-	script += fmt.Sprintf("(%s).sink_csv(%q)\n", j.polars, j.output())
+	if j.toParquet {
+		// Snappy, as the others write.
+		script += fmt.Sprintf("(%s).sink_parquet(%q, compression='snappy')\n", j.polars, j.output())
+	} else {
+		script += fmt.Sprintf("(%s).sink_csv(%q)\n", j.polars, j.output())
+	}
 	return []string{p.python, "-c", script}, nil
 }
 
 func polarsScan(table dataset.Table) string {
+	if table.IsParquet() {
+		return fmt.Sprintf("pl.scan_parquet(%q)", table.Path())
+	}
 	var schema []string
 	for _, column := range table.Columns {
 		schema = append(schema, fmt.Sprintf("%q: %s", column.Name, polarsTypes[column.Type]))

@@ -24,6 +24,8 @@ type query struct {
 	// polars is a Python expression that gives a LazyFrame, with the names in polarsPrelude.
 	polars string
 	result compare.Shape
+	// toParquet makes the output out/NAME.parquet.
+	toParquet bool
 }
 
 const spillMemory = "200MiB"
@@ -50,4 +52,10 @@ func (q query) over(pipe string, inputs ...dataset.Table) query {
 }
 
 func (q query) source() string { return "jobs/" + q.pipe + ".pipe" }
-func (q query) output() string { return outputFolder + "/" + q.pipe + ".csv" }
+
+func (q query) output() string {
+	if q.toParquet {
+		return outputFolder + "/" + q.pipe + ".parquet"
+	}
+	return outputFolder + "/" + q.pipe + ".csv"
+}

@@ -70,12 +70,10 @@ func (r *Reference) Check(ctx context.Context, file string) error {
 
 // load puts the file's rows in a table, sorted so that equal multisets line up, and counts them.
 func (r *Reference) load(ctx context.Context, table, file string) (int64, error) {
-	if err := r.checkHeader(file); err != nil {
-		return 0, err
-	}
-	var types, exact, inexact []string
+	var types, casts, exact, inexact []string
 	for _, column := range r.shape.Columns {
 		types = append(types, duck.String(column.Name)+": "+duck.String(column.Kind.sqlType()))
+		casts = append(casts, fmt.Sprintf("%[1]s::%[2]s AS %[1]s", duck.Name(column.Name), column.Kind.sqlType()))
 		if column.Kind.inexact() {
 			inexact = append(inexact, duck.Name(column.Name))
 		} else {
@@ -84,6 +82,11 @@ func (r *Reference) load(ctx context.Context, table, file string) (int64, error)
 	}
 	scan := fmt.Sprintf("read_csv(%s, header = true, auto_detect = false, allow_quoted_nulls = false, columns = {%s})",
 		duck.String(file), strings.Join(types, ", "))
+	if strings.HasSuffix(file, ".parquet") {
+		scan = fmt.Sprintf("(SELECT %s FROM read_parquet(%s))", strings.Join(casts, ", "), duck.String(file))
+	} else if err := r.checkHeader(file); err != nil {
+		return 0, err
+	}
 	if err := r.checkOrder(ctx, scan); err != nil {
 		return 0, err
 	}
