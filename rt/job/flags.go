@@ -61,7 +61,7 @@ func (spec Spec) parseFlags(args []string) (settings, error) {
 		return s, withTwoDashes(err)
 	}
 	if flags.NArg() > 0 {
-		return s, fmt.Errorf("unexpected argument %q: a job takes only flags, as --name value", flags.Arg(0))
+		return s, fmt.Errorf("unexpected argument %q: write --name value, or --name=false to turn a flag off", flags.Arg(0))
 	}
 	if s.workers < 1 || s.workers > maxWorkers {
 		return s, fmt.Errorf("--workers must be from 1 to %d", maxWorkers)
