@@ -41,7 +41,7 @@ func (l *leaders) beaten(text string, prefix uint64) bool {
 	if 2*l.used >= l.slots && len(l.block) <= min(l.size, maxTable)/2 {
 		l.grow()
 	}
-	best := l.find([keyWords]uint64{uint64(len(text)) + 1, row.Prefix(text, 0), row.Prefix(text, 8), row.Prefix(text, 16)})
+	best := l.find(uint64(len(text))+1, row.Prefix(text, 0), row.Prefix(text, 8), row.Prefix(text, 16))
 	if best == nil {
 		return false
 	}
@@ -56,24 +56,35 @@ func (l *leaders) beaten(text string, prefix uint64) bool {
 	return false
 }
 
+// home is the slot at which the search for a key begins.
+func (l *leaders) home(a, b, c uint64) uint64 {
+	at, _ := bits.Mul64(row.HashWord(row.HashWord(row.HashWord(row.Seed, a), b), c), l.slots)
+	return at
+}
+
+// prefetch starts loading a key's slot.
+func (l *leaders) prefetch(text string) {
+	slot := l.home(row.Prefix(text, 0), row.Prefix(text, 8), row.Prefix(text, 16))
+	at := row.At(l.block) + row.Row(int(slot)*(keyWords+l.top)*row.WordSize)
+	row.Prefetch(at, at+row.CacheLine)
+}
+
+func (l *leaders) large() bool { return len(l.block) > cachedTable }
+
 // find returns a key's prefixes, or nil if there is no room for it.
-func (l *leaders) find(key [keyWords]uint64) []uint64 {
-	hash := row.Seed
-	for _, word := range key {
-		hash = row.HashWord(hash, word)
-	}
-	at, _ := bits.Mul64(hash, l.slots)
-	stride := uint64(keyWords + l.top)
+// The words come apart because an array would go through memory, and stall each call.
+func (l *leaders) find(size, a, b, c uint64) []uint64 {
+	at, stride := l.home(a, b, c), uint64(keyWords+l.top)
 	for end := min(at+maxProbes, l.slots); at < end; at++ {
 		slot := l.words[at*stride:][:stride]
 		if slot[0] == 0 {
 			l.used++
-			copy(slot, key[:])
+			slot[0], slot[1], slot[2], slot[3] = size, a, b, c
 			for i := range l.top {
 				slot[keyWords+i] = math.MaxUint64
 			}
 		}
-		if [keyWords]uint64(slot) == key {
+		if slot[1] == a && slot[0] == size && slot[2] == b && slot[3] == c {
 			return slot[keyWords:]
 		}
 	}
@@ -88,7 +99,7 @@ func (l *leaders) grow() {
 	l.words = mem.View[uint64](l.block, int(l.slots)*stride)
 	for slot := range slices.Chunk(old, stride) {
 		if slot[0] != 0 {
-			copy(l.find([keyWords]uint64(slot)), slot[keyWords:])
+			copy(l.find(slot[0], slot[1], slot[2], slot[3]), slot[keyWords:])
 		}
 	}
 	l.pool.Put(oldBlock)

@@ -23,6 +23,8 @@ type Writer struct {
 	Key, Order []byte
 	Rows       *exchange.Writer
 	best       leaders
+	pending    []byte // holds rows that have yet to be judged
+	held       int    // their bytes
 }
 
 // NewWriter returns a writer. If only the first top rows of a key are needed,
@@ -32,12 +34,20 @@ func NewWriter(pool *mem.Pool, rows *exchange.Writer, top, size int) *Writer {
 }
 
 // Rejects reports whether enough rows of the key are known to come before this one.
-func (w *Writer) Rejects(key, order string) bool { return w.best.beaten(key, row.Prefix(order, 0)) }
+func (w *Writer) Rejects(key, order string) bool {
+	return !w.best.large() && w.best.beaten(key, row.Prefix(order, 0))
+}
 
 // Add returns a row of at least size bytes. The caller sets every field but the first.
 func (w *Writer) Add(key, order string, size int) row.Row {
 	hash, keySize := row.HashString(row.Seed, key), keyHeader+len(key)+len(order)
-	r := w.Rows.Add(hash, size+keySize)
+	var r row.Row
+	if w.best.large() {
+		r = w.hold(hash, key, size+keySize)
+	}
+	if r == 0 {
+		r = w.Rows.Add(hash, size+keySize)
+	}
 	r.SetWord(sorter.KeyField, uint64(size)<<32|uint64(keySize))
 	text := r.Bytes()[size:]
 	binary.BigEndian.PutUint64(text, hash>>32<<32|uint64(len(key)))
@@ -46,7 +56,11 @@ func (w *Writer) Add(key, order string, size int) row.Row {
 }
 
 // Close frees all but the rows.
-func (w *Writer) Close() { w.best.pool.Put(w.best.block) }
+func (w *Writer) Close() {
+	w.judge()
+	w.best.pool.Put(w.pending)
+	w.best.pool.Put(w.best.block)
+}
 
 // keyOf returns the part of a row's order key that all rows of its key share.
 func keyOf(r row.Row) string {
