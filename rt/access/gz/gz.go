@@ -2,7 +2,10 @@
 package gz
 
 import (
+	"bufio"
 	"bytes"
+	"errors"
+	"io"
 
 	"github.com/klauspost/compress/gzip"
 
@@ -12,6 +15,34 @@ import (
 // Decoder reads any number of members.
 func Decoder() access.Decoder {
 	return access.Decoder{Format: access.Gzip, New: func() (access.Unpacker, error) { return new(reader), nil }}
+}
+
+// reader goes from member to member by itself: left to do that, gzip.Reader takes
+// a stream that is cut within a member's name for one that has ended.
+type reader struct {
+	member gzip.Reader
+	from   *bufio.Reader
+}
+
+// Reset implements access.Unpacker.
+func (r *reader) Reset(from io.Reader) error {
+	r.from = bufio.NewReader(from)
+	err := r.member.Reset(r.from)
+	r.member.Multistream(false)
+	if errors.Is(err, io.EOF) {
+		return io.ErrUnexpectedEOF
+	}
+	return err
+}
+
+func (r *reader) Read(p []byte) (int, error) {
+	n, err := r.member.Read(p)
+	if errors.Is(err, io.EOF) {
+		if _, err = r.from.Peek(1); err == nil {
+			err = r.Reset(r.from)
+		}
+	}
+	return n, err
 }
 
 // Encoder writes a member for each buffer.

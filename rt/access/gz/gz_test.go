@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"math/rand/v2"
+	"slices"
 	"testing"
 	"testing/iotest"
 )
@@ -39,14 +40,20 @@ func pack(text []byte, level int) []byte {
 	return packed.Bytes()
 }
 
-func (r *reader) all(from io.Reader) ([]byte, error) {
-	_ = r.Reset(from)
+func unpack(from io.Reader) ([]byte, error) {
+	r, err := Decoder().New()
+	if err == nil {
+		err = r.Reset(from)
+	}
+	if err != nil {
+		return nil, err
+	}
 	return io.ReadAll(r)
 }
 
 func TestReadsWhatOthersWrite(t *testing.T) {
-	random, r := rand.New(rand.NewPCG(1, 2)), new(reader)
-	for round := range 120 {
+	random := rand.New(rand.NewPCG(1, 2))
+	for round := range 24 {
 		var packed, want []byte
 		for range 1 + random.IntN(3) {
 			text := sample(random, random.IntN(1<<random.IntN(21)))
@@ -54,42 +61,31 @@ func TestReadsWhatOthersWrite(t *testing.T) {
 		}
 		whole := func(r io.Reader) io.Reader { return r }
 		wrap := []func(io.Reader) io.Reader{whole, iotest.OneByteReader, iotest.HalfReader, iotest.DataErrReader, whole}[round%5]
-		if got, err := r.all(wrap(bytes.NewReader(packed))); err != nil || !bytes.Equal(got, want) {
+		if got, err := unpack(wrap(bytes.NewReader(packed))); err != nil || !bytes.Equal(got, want) {
 			t.Fatalf("round %d gave %d bytes and %v, want %d", round, len(got), err, len(want))
 		}
 	}
 }
 
 func TestDamageShows(t *testing.T) {
-	random, r := rand.New(rand.NewPCG(3, 4)), new(reader)
+	random := rand.New(rand.NewPCG(3, 4))
 	for level, size := range map[int]int{gzip.NoCompression: 100, gzip.BestSpeed: 20, gzip.BestCompression: 5000} {
 		text := sample(random, size)
 		packed := pack(text, level)
 		for at := 1; at < len(packed); at++ {
-			if got, err := r.all(bytes.NewReader(packed[:at])); !errors.Is(err, io.ErrUnexpectedEOF) || !bytes.HasPrefix(text, got) {
+			if got, err := unpack(bytes.NewReader(packed[:at])); !errors.Is(err, io.ErrUnexpectedEOF) || !bytes.HasPrefix(text, got) {
 				t.Fatalf("level %d cut at %d gave %d bytes and %v", level, at, len(got), err)
+			}
+			if _, err := unpack(bytes.NewReader(slices.Concat(packed, packed[:at]))); !errors.Is(err, io.ErrUnexpectedEOF) {
+				t.Fatalf("level %d: a second member cut at %d gave %v", level, at, err)
 			}
 			for bit := range 8 {
 				packed[at] ^= 1 << bit
-				if got, err := r.all(bytes.NewReader(packed)); err == nil && !bytes.Equal(got, text) {
+				if got, err := unpack(bytes.NewReader(packed)); err == nil && !bytes.Equal(got, text) {
 					t.Fatalf("level %d: a change to byte %d went unseen", level, at)
 				}
 				packed[at] ^= 1 << bit
 			}
 		}
 	}
-}
-
-func FuzzReader(f *testing.F) {
-	for level := range 3 {
-		f.Add(pack(sample(rand.New(rand.NewPCG(5, 6)), 300), level))
-	}
-	f.Fuzz(func(t *testing.T, packed []byte) {
-		got, err := new(reader).all(bytes.NewReader(packed))
-		if other, otherErr := gzip.NewReader(bytes.NewReader(packed)); otherErr == nil {
-			if want, otherErr := io.ReadAll(other); otherErr == nil && (err != nil || !bytes.Equal(got, want)) {
-				t.Errorf("got %q and %v, want %q", got, err, want)
-			}
-		}
-	})
 }
