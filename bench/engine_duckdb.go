@@ -39,6 +39,9 @@ func duckDBScan(table dataset.Table) string {
 	for _, column := range table.Columns {
 		columns = append(columns, duck.String(column.Name)+": "+duck.String(string(column.Type)))
 	}
+	if table.IsJSONL() {
+		return fmt.Sprintf("read_ndjson(%s, columns = {%s})", duck.String(table.Path()), strings.Join(columns, ", "))
+	}
 	return fmt.Sprintf("read_csv(%s, header = true, auto_detect = false, columns = {%s})",
 		duck.String(table.Path()), strings.Join(columns, ", "))
 }

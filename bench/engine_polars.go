@@ -18,11 +18,12 @@ from polars import col
 `
 
 var polarsTypes = map[dataset.Type]string{
-	dataset.Text:  "pl.String",
-	dataset.Int:   "pl.Int64",
-	dataset.Float: "pl.Float64",
-	dataset.Date:  "pl.Date",
-	dataset.Money: "pl.Decimal(15, 2)",
+	dataset.Text:    "pl.String",
+	dataset.Int:     "pl.Int64",
+	dataset.Float:   "pl.Float64",
+	dataset.Date:    "pl.Date",
+	dataset.Account: `pl.Struct({"plan": pl.String})`,
+	dataset.Money:   "pl.Decimal(15, 2)",
 }
 
 type polars struct{ python string }
@@ -55,6 +56,8 @@ func (p polars) command(_ context.Context, _ string, j job) ([]string, error) {
 	if j.toParquet {
 		// Snappy, as the others write.
 		script += fmt.Sprintf("(%s).sink_parquet(%q, compression='snappy')\n", j.polars, j.output())
+	} else if j.toJSONL {
+		script += fmt.Sprintf("(%s).sink_ndjson(%q)\n", j.polars, j.output())
 	} else {
 		script += fmt.Sprintf("(%s).sink_csv(%q)\n", j.polars, j.output())
 	}
@@ -68,6 +71,9 @@ func polarsScan(table dataset.Table) string {
 	var schema []string
 	for _, column := range table.Columns {
 		schema = append(schema, fmt.Sprintf("%q: %s", column.Name, polarsTypes[column.Type]))
+	}
+	if table.IsJSONL() {
+		return fmt.Sprintf("pl.scan_ndjson(%q, schema={%s})", table.Path(), strings.Join(schema, ", "))
 	}
 	return fmt.Sprintf("pl.scan_csv(%q, schema={%s})", table.Path(), strings.Join(schema, ", "))
 }

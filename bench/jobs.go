@@ -26,6 +26,8 @@ type query struct {
 	result compare.Shape
 	// toParquet makes the output out/NAME.parquet.
 	toParquet bool
+	// toJSONL makes it out/NAME.jsonl.
+	toJSONL bool
 }
 
 const spillMemory = "200MiB"
@@ -54,6 +56,9 @@ func (q query) over(pipe string, inputs ...dataset.Table) query {
 func (q query) source() string { return "jobs/" + q.pipe + ".pipe" }
 
 func (q query) output() string {
+	if q.toJSONL {
+		return outputFolder + "/" + q.pipe + ".jsonl"
+	}
 	if q.toParquet {
 		return outputFolder + "/" + q.pipe + ".parquet"
 	}

@@ -84,6 +84,8 @@ func (r *Reference) load(ctx context.Context, table, file string) (int64, error)
 		duck.String(file), strings.Join(types, ", "))
 	if strings.HasSuffix(file, ".parquet") {
 		scan = fmt.Sprintf("(SELECT %s FROM read_parquet(%s))", strings.Join(casts, ", "), duck.String(file))
+	} else if strings.HasSuffix(file, ".jsonl") {
+		scan = fmt.Sprintf("read_ndjson(%s, columns = {%s})", duck.String(file), strings.Join(types, ", "))
 	} else if err := r.checkHeader(file); err != nil {
 		return 0, err
 	}

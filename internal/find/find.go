@@ -57,6 +57,8 @@ func (s *search) open(key []string) (err error) {
 	}
 	keys, visible := s.index.Keys, s.index.Visible()
 	switch {
+	case len(s.index.Parts) > 0 && !strings.Contains(s.index.Parts[0].File, ".csv"):
+		return fmt.Errorf("find reads folders of CSV, and %s holds %s", s.dir, s.index.Parts[0].File)
 	case !s.index.Sorted():
 		return fmt.Errorf("%s is not sorted (its output method is %s), so its index cannot locate a key; write it with output sorted",
 			s.dir, cmp.Or(s.index.Method, "none"))
