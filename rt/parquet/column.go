@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/parquet-go/parquet-go/format"
-
 	"github.com/pipec-dev/pipec/rt/hive"
 	"github.com/pipec-dev/pipec/rt/list"
 	"github.com/pipec-dev/pipec/rt/value"
@@ -17,14 +15,14 @@ type column interface {
 	// bind prepares to read a file's leaf.
 	bind(l *leaf) error
 	// start goes to the first row of a row group.
-	start(f *file, group *format.RowGroup) error
+	start(f *file, group *groupMetadata) error
 	// skip passes over rows, and leaves at least one.
 	skip(rows int) error
 	// ready returns how many rows the next fill may take, at least 1.
 	ready() (int, error)
 	fill(rows int) error
 	// mayHold reports whether a row group's statistics leave room for a row that passes the test.
-	mayHold(f *file, group *format.RowGroup, test Test) bool
+	mayHold(f *file, group *groupMetadata, test Test) bool
 }
 
 // holder describes one of the Go types that hold values.
@@ -105,7 +103,7 @@ type flatColumn[T any] struct {
 	out *Vector[T]
 }
 
-func (c *flatColumn[T]) start(f *file, group *format.RowGroup) error {
+func (c *flatColumn[T]) start(f *file, group *groupMetadata) error {
 	err := c.decoder.start(f, &group.Columns[c.leaf.index])
 	if err == nil && c.unread != group.NumRows {
 		return errors.New("a column and its row group differ in length")
@@ -197,7 +195,7 @@ type listColumn[T any] struct {
 	pending              []fault
 }
 
-func (c *listColumn[T]) start(f *file, group *format.RowGroup) error {
+func (c *listColumn[T]) start(f *file, group *groupMetadata) error {
 	c.at, c.count = 0, 0
 	return c.decoder.start(f, &group.Columns[c.leaf.index])
 }
@@ -205,7 +203,7 @@ func (c *listColumn[T]) start(f *file, group *format.RowGroup) error {
 func (c *listColumn[T]) ready() (int, error) { return math.MaxInt, nil }
 func (c *listColumn[T]) skip(rows int) error { return discard(c, rows) }
 
-func (*listColumn[T]) mayHold(*file, *format.RowGroup, Test) bool { return true }
+func (*listColumn[T]) mayHold(*file, *groupMetadata, Test) bool { return true }
 
 // more reports whether the chunk has another level.
 func (c *listColumn[T]) more() (bool, error) {

@@ -30,7 +30,7 @@ type decoder[T any] struct {
 	faults []fault // of the latest values
 }
 
-func (d *decoder[T]) start(f *file, chunk *format.ColumnChunk) error {
+func (d *decoder[T]) start(f *file, chunk *chunkPlace) error {
 	switch meta := &chunk.MetaData; {
 	case chunk.FilePath != "":
 		return unsupportedError{errors.New("it is kept in another file, which is not supported")}

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-
-	"github.com/parquet-go/parquet-go/format"
 )
 
 const (
@@ -19,7 +17,7 @@ const (
 
 // footer is a file's metadata.
 type footer struct {
-	format.FileMetaData
+	fileMetadata
 	leaves []leaf
 	rows   int64
 }
@@ -67,7 +65,7 @@ func readFooter(from io.ReaderAt, size int64) (*footer, error) {
 }
 
 func (f *footer) decode(data []byte) (err error) {
-	if _, err = unmarshal(data, &f.FileMetaData); err != nil {
+	if _, err = unmarshal(data, &f.fileMetadata); err != nil {
 		return err
 	}
 	if f.leaves, err = leavesOf(f.Schema); err != nil {

@@ -69,7 +69,7 @@ func resize[T any](w *workspace, buffer *[]T, length int) error {
 type pages struct {
 	*workspace
 	file        io.ReaderAt
-	meta        *format.ColumnMetaData
+	meta        *chunkMetadata
 	offset, end int64 // of the next byte to take, and of the chunk
 	readAhead   int
 
@@ -80,7 +80,7 @@ type pages struct {
 
 var errChunkEnd = errors.New("a column ends before its rows do")
 
-func (p *pages) start(f *file, chunk *format.ColumnChunk) error {
+func (p *pages) start(f *file, chunk *chunkPlace) error {
 	meta := &chunk.MetaData
 	p.file, p.meta, p.readAhead, p.ahead, p.offset = f.content, meta, f.readAhead, nil, meta.DataPageOffset
 	if at := meta.DictionaryPageOffset; at > 0 && (at < p.offset || p.offset == 0) {

@@ -19,7 +19,7 @@ type Test struct {
 // of the values. T is the Go type of its vector.
 func Where[T any](column int, op string, values ...T) Test { return Test{column, op, values} }
 
-func (c *flatColumn[T]) mayHold(f *file, group *format.RowGroup, test Test) bool {
+func (c *flatColumn[T]) mayHold(f *file, group *groupMetadata, test Test) bool {
 	stats := &group.Columns[c.leaf.index].MetaData.Statistics
 	if c.leaf.maxDef > 0 && stats.NullCount == group.NumRows {
 		return false

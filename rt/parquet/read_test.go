@@ -267,3 +267,18 @@ func TestRunsReadBack(t *testing.T) {
 		}
 	}
 }
+
+func TestKeyWithoutValue(t *testing.T) {
+	type key struct {
+		Key string `thrift:"1,required"`
+	}
+	data, err := marshal(&struct {
+		Schema    []format.SchemaElement `thrift:"2,required"`
+		NumRows   int64                  `thrift:"3,required"`
+		RowGroups []format.RowGroup      `thrift:"4,required"`
+		Keys      []key                  `thrift:"5,required"`
+	}{Schema: []format.SchemaElement{{Name: "schema"}}, RowGroups: []format.RowGroup{}, Keys: []key{{"note"}}})
+	if err = errors.Join(err, new(footer).decode(data)); err != nil {
+		t.Fatal(err)
+	}
+}

@@ -1,0 +1,38 @@
+package parquet
+
+import (
+	"github.com/parquet-go/parquet-go/encoding/thrift"
+	"github.com/parquet-go/parquet-go/format"
+)
+
+// These are the parts of the library's structs that reading needs. Its own
+// refuse sound files, such as one with a key that has no value.
+
+type fileMetadata struct {
+	Schema       thrift.Slice[format.SchemaElement] `thrift:"2,required"`
+	NumRows      int64                              `thrift:"3,required"`
+	RowGroups    thrift.Slice[groupMetadata]        `thrift:"4,required"`
+	ColumnOrders thrift.Slice[format.ColumnOrder]   `thrift:"7,optional"`
+}
+
+type groupMetadata struct {
+	Columns       thrift.Slice[chunkPlace] `thrift:"1,required"`
+	TotalByteSize int64                    `thrift:"2,required"`
+	NumRows       int64                    `thrift:"3,required"`
+}
+
+type chunkPlace struct {
+	FilePath       string                      `thrift:"1,optional"`
+	MetaData       chunkMetadata               `thrift:"3,optional"`
+	CryptoMetadata format.ColumnCryptoMetaData `thrift:"8,optional"`
+}
+
+type chunkMetadata struct {
+	Type                 format.Type             `thrift:"1,required"`
+	Codec                format.CompressionCodec `thrift:"4,required"`
+	NumValues            int64                   `thrift:"5,required"`
+	TotalCompressedSize  int64                   `thrift:"7,required"`
+	DataPageOffset       int64                   `thrift:"9,required"`
+	DictionaryPageOffset int64                   `thrift:"11,optional"`
+	Statistics           format.Statistics       `thrift:"12,optional"`
+}
