@@ -24,6 +24,10 @@ const (
 type Join struct {
 	directory []uint64 // slot i is word i+1, and starts where word i ends
 	shift     uint
+	// filter, in a whole table, is a Bloom filter with a word for several slots,
+	// which stays in the cache long after the directory has outgrown it.
+	filter      []uint64
+	filterShift uint
 	// whole is set if the table has every partition. Slots then follow the
 	// partition bits, so that workers can fill it without meeting.
 	whole bool
@@ -44,6 +48,11 @@ func (s JoinShape) slots() int {
 	return max(1<<bits.Len(uint(s.Rows)), exchange.First().Partitions())
 }
 
+// filterWords gives each partition words of its own.
+func (s JoinShape) filterWords() int { return max(s.slots()/8, exchange.First().Partitions()) }
+
+func (s JoinShape) directoryWords() int { return s.slots() + 1 + s.filterWords() }
+
 func (s JoinShape) markWords() int {
 	if !s.Marks {
 		return 0
@@ -53,14 +62,16 @@ func (s JoinShape) markWords() int {
 
 // Size is the memory that a table of this shape takes.
 func (s JoinShape) Size() int {
-	return mem.BlockSize(s.Bytes) + mem.BlockSize(8*(s.slots()+1)) + mem.BlockSize(8*s.markWords())
+	return mem.BlockSize(s.Bytes) + mem.BlockSize(8*s.directoryWords()) + mem.BlockSize(8*s.markWords())
 }
 
 func newJoin(pool *mem.Pool, s JoinShape, whole bool) *Join {
 	t := &Join{pool: pool, whole: whole, shift: uint(64 - bits.TrailingZeros(uint(s.slots())))}
-	t.blocks = [3][]byte{pool.Get(s.Bytes), pool.Get(8 * (s.slots() + 1)), pool.Get(8 * s.markWords())}
+	t.blocks = [3][]byte{pool.Get(s.Bytes), pool.Get(8 * s.directoryWords()), pool.Get(8 * s.markWords())}
 	t.rows = row.PageOf(t.blocks[0][:s.Bytes])
-	t.directory = mem.View[uint64](t.blocks[1], s.slots()+1)
+	words := mem.View[uint64](t.blocks[1], s.directoryWords())
+	t.directory, t.filter = words[:s.slots()+1], words[s.slots()+1:]
+	t.filterShift = uint(64 - bits.TrailingZeros(uint(len(t.filter))))
 	t.directory[0] = 0
 	t.marks = mem.View[atomic.Uint64](t.blocks[2], s.markWords())
 	clear(t.marks)
@@ -87,6 +98,8 @@ func (t *Join) Fill(rows exchange.Rows, offset int, check func()) {
 		})
 	}
 	slotsEach := (len(t.directory) - 1) / exchange.First().Partitions()
+	wordsEach := len(t.filter) / exchange.First().Partitions()
+	clear(t.filter[rows.First*wordsEach : rows.End*wordsEach])
 	t.fill(pages, rows.First*slotsEach, rows.End*slotsEach, offset)
 }
 
@@ -97,6 +110,9 @@ func (t *Join) fill(pages iter.Seq[row.Page], firstSlot, endSlot, offset int) {
 		for r := page.Start; r < page.End; r = r.Next() {
 			word := &words[t.slot(r.Hash())-firstSlot]
 			*word = (*word + uint64(r.Size())<<tagBits) | bloom(r.Hash())
+			if t.whole {
+				t.filter[r.Hash()>>(t.filterShift&63)] |= filterBits(r.Hash())
+			}
 		}
 	}
 	start := uint64(offset) << tagBits
@@ -127,11 +143,16 @@ func bloom(hash uint64) uint64 {
 	return 1<<(hash>>low&15) | 1<<(hash>>(low+4)&15) | 1<<(hash>>(low+8)&15)
 }
 
+func filterBits(hash uint64) uint64 {
+	const low = 64 - row.HashBits
+	return 1<<(hash>>low&63) | 1<<(hash>>(low+6)&63) | 1<<(hash>>(low+12)&63)
+}
+
 // Lacks reports whether a table from NewJoin certainly has no key with this hash.
-func (t *Join) Lacks(hash uint64) bool { return bloom(hash)&^t.directory[hash>>(t.shift&63)+1] != 0 }
+func (t *Join) Lacks(hash uint64) bool { return filterBits(hash)&^t.filter[hash>>(t.filterShift&63)] != 0 }
 
 // DirectorySize is the memory that Lacks reads from.
-func (t *Join) DirectorySize() int { return 8 * len(t.directory) }
+func (t *Join) DirectorySize() int { return 8 * len(t.filter) }
 
 // Candidates sets starts[i] and ends[i] around the rows that may have the key
 // of probes[i]. It takes a batch so that their cache misses overlap.
