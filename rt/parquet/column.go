@@ -88,9 +88,10 @@ func (c *typed[T]) bind(l *leaf) error {
 
 func (c *typed[T]) misfit(shown string) string {
 	name, article := c.declared.element(), "a "
-	if c.declared.Kind == list.String {
+	switch c.declared.Kind {
+	case list.String:
 		return shown + " is not a string in UTF-8; to take it as it is, declare the column as bytes"
-	} else if c.declared.Kind == list.Int {
+	case list.Int:
 		article = "an "
 	}
 	return shown + " is not " + article + name

@@ -137,7 +137,7 @@ func (d *decoder[T]) startPage() error {
 	if s.broken {
 		return errValues
 	}
-	if d.indexed = encoding == format.RLEDictionary || encoding == format.PlainDictionary; !d.indexed {
+	if d.indexed = encoding == format.RLEDictionary || encoding == format.PlainDictionary; !d.indexed { //nolint:staticcheck // old files have it
 		return d.values.start(d.leaf, encoding, s.rest)
 	}
 	width := uint(s.byte()) // a page of nulls may lack even this
