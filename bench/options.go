@@ -36,6 +36,8 @@ const usage = `usage: go run . [REPORT] [flags]
   dbbench   the group-by and join questions of db-benchmark, against DuckDB
   wordcount the words of a text, against DuckDB and Polars
   files     a .csv.gz scan and a glob of 5,000 small files, against DuckDB and Polars
+  parquet   two TPC-H queries from Parquet, and CSV to Parquet, against DuckDB and Polars
+  tpch-parquet  the tpch report, from Parquet files
   data      only make the inputs
 
 `
