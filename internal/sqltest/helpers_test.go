@@ -39,7 +39,7 @@ func TestDatabases(t *testing.T) {
 				"text splits": s.testTextSplits, "other splits": s.testOtherSplits, "skew": s.testSkew, "read whole": s.testReadWhole,
 				"updates": s.testUpdates, "truncate": s.testTruncate, "filters": s.testFilters, "arguments": s.testArguments,
 				"modes": s.testModes, "misfits": s.testMisfits, "crash": s.testCrash, "lost reply": s.testLostReply,
-				"jobs": func(t *testing.T) { s.testJobs(t, jobs) }, "explain": s.testExplain,
+				"jobs": func(t *testing.T) { s.testJobs(t, jobs) }, "explain": s.testExplain, "cancel": s.testCancel,
 			} {
 				t.Run(name, test)
 			}
@@ -61,7 +61,7 @@ func (s server) session(t *testing.T) func(string) error {
 		t.Cleanup(func() { _ = conn.Conn().Close() })
 		return func(text string) error { return conn.Exec(t.Context(), text).Close() }
 	}
-	name := strings.TrimPrefix(s.url, "sqlite:") + "?_pragma=synchronous(off)"
+	name := strings.TrimPrefix(s.url, "sqlite:") + "?_pragma=synchronous(off)&_pragma=busy_timeout(30000)"
 	if s.driver == sqlio.MySQL {
 		u, err := url.Parse(s.url)
 		must(t, err)

@@ -1,7 +1,10 @@
 package sqltest
 
 import (
+	"context"
+	"errors"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"slices"
 	"strconv"
@@ -11,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/pipec-dev/pipec/rt/source"
 	"github.com/pipec-dev/pipec/rt/sqlio"
 )
 
@@ -238,11 +242,31 @@ func (s server) testFilters(t *testing.T) {
 }
 
 func (s server) testArguments(t *testing.T) {
-	s.admin(t)("SELECT count(*) FROM (SELECT 1) AS q")
+	keyed(s.admin(t), "unused", "int", nil) // SQLite's file has to exist
 	for _, text := range []string{"", "'", `\`, `\'`, "'); --", "$1 ? %s", "a\nb\r\t", "😀é", `\x41`, "$$"} {
 		spec := sqlio.SourceSpec{Query: "SELECT $1 AS v", Args: []sqlio.Value{{Kind: sqlio.String, Text: text}}, Fields: texts("v")}
 		if got := s.read(t, spec); !slices.Equal(got, []string{text}) {
 			t.Errorf("%q comes back as %q", text, got)
 		}
 	}
+}
+
+func (s server) testCancel(t *testing.T) {
+	keyed(s.admin(t), "idle", "int", []string{"1"})
+	query := pick(s, "SELECT pg_sleep(600) AS v", "SELECT sleep(5 + k) AS v FROM idle",
+		"WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT max(i) AS v FROM n")
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	all := databases()
+	from := all.Source(sqlio.SourceSpec{URL: s.url, Query: query, Fields: texts("v")})
+	all.Source(sqlio.SourceSpec{URL: s.url, Table: "idle"}) // so that the first may get a connection of its own
+	_, err := from.Resolve(source.Env{Context: ctx, Workers: 1, AtEnd: t.Cleanup, Reserve: func(int) error { return nil }})
+	must(t, err)
+	scan, err := from.Open(ctx, nil)
+	must(t, err)
+	time.AfterFunc(50*time.Millisecond, cancel)
+	if _, _, err := scan.NewReader().Next(); !errors.Is(err, context.Canceled) && !errors.Is(err, io.EOF) {
+		t.Errorf("got %v", err)
+	}
+	must(t, scan.Close())
 }

@@ -42,7 +42,7 @@ func Driver() sqlio.Driver {
 type conn struct {
 	tls *libc.TLS
 	db  uintptr
-	// closing keeps an interrupt from meeting a closed connection.
+	// closing keeps an interrupt from outliving its statement, and hitting the next.
 	closing sync.Mutex
 	// room is memory that the library can read.
 	room     uintptr
@@ -104,21 +104,18 @@ func (c *conn) check(code int32) error {
 // Close rolls back.
 func (c *conn) Close() {
 	c.streaming.close()
-	c.closing.Lock()
-	defer c.closing.Unlock()
 	lib.Xsqlite3_close_v2(c.tls, c.db)
 	libc.Xfree(c.tls, c.room)
 	c.tls.Close()
-	c.db = 0
 }
 
-func (c *conn) interrupt() {
-	c.closing.Lock()
-	defer c.closing.Unlock()
-	if c.db != 0 {
+func (s *statement) interrupt() {
+	s.closing.Lock()
+	defer s.closing.Unlock()
+	if s.handle != 0 {
 		tls := libc.NewTLS()
 		defer tls.Close()
-		lib.Xsqlite3_interrupt(tls, c.db)
+		lib.Xsqlite3_interrupt(tls, s.db)
 	}
 }
 
@@ -143,7 +140,7 @@ func (c *conn) prepare(ctx context.Context, sql sqlio.Statement) (*statement, er
 	if err := c.check(c.receive(&s.handle, func(out uintptr) int32 { return lib.Xsqlite3_prepare_v2(c.tls, c.db, text, -1, out, 0) })); err != nil {
 		return nil, err
 	}
-	s.unwatch = context.AfterFunc(ctx, c.interrupt)
+	s.unwatch = context.AfterFunc(ctx, s.interrupt)
 	for i, v := range values {
 		if err := c.check(s.bind(int32(i+1), v)); err != nil {
 			s.close()
@@ -184,6 +181,8 @@ func (s *statement) step() (bool, error) {
 func (s *statement) close() {
 	if s != nil && s.handle != 0 {
 		s.unwatch()
+		s.closing.Lock()
+		defer s.closing.Unlock()
 		lib.Xsqlite3_finalize(s.tls, s.handle)
 		s.handle = 0
 	}

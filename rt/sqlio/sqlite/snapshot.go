@@ -88,11 +88,6 @@ func (*snapshot) Shared() bool { return true }
 // follower is a connection on loan to one source.
 type follower struct{ *conn }
 
-// Stream leaves the statement to end between batches: a late interrupt could hit the next source's.
-func (f follower) Stream(ctx context.Context, sql sqlio.Statement, picks []sqlio.Pick) (sqlio.Rows, error) {
-	return f.conn.Stream(context.WithoutCancel(ctx), sql, picks)
-}
-
 func (f follower) Close() { f.streaming.close() }
 
 // Follow implements sqlio.Snapshot.
