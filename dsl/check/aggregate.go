@@ -99,9 +99,9 @@ func (c *checker) median(_ *scope, a *ir.Aggregate, args []dsl.Expr) ir.Type {
 }
 
 func (c *checker) quantile(_ *scope, a *ir.Aggregate, args []dsl.Expr) ir.Type {
-	fraction := c.constant(args[1], "a quantile's fraction", ir.Float)
-	if within := fraction.Float >= 0 && fraction.Float <= 1; !within {
-		c.fail(args[1], "a quantile's fraction is from 0 to 1", "for the 95th percentile, write 0.95")
+	fraction, constant := c.assign(c.expr(&scope{}, args[1]), floatType).(*ir.Const)
+	if within := constant && fraction.Float >= 0 && fraction.Float <= 1; !within {
+		c.fail(args[1], "a quantile's fraction is a constant from 0 to 1", "for the 95th percentile, write 0.95")
 	}
 	a.Other = fraction
 	return a.Arg.Type()

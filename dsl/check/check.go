@@ -199,10 +199,6 @@ func (c *checker) fail(at dsl.Node, message string, notes ...string) {
 	abandon()
 }
 
-func (c *checker) unsupported(at dsl.Node, what string) {
-	c.fail(at, what+" is not supported yet")
-}
-
 // abandonIfBroken keeps the uses of a faulty declaration from being reported too.
 func (c *checker) abandonIfBroken(name string) {
 	if c.broken[name] {

@@ -10,8 +10,7 @@ import (
 	"github.com/pipec-dev/pipec/rt/csv"
 )
 
-// connector checks a call as a source or as a sink. One with neither function
-// is not supported yet.
+// connector checks a call as a source or as a sink.
 type connector struct {
 	source func(c *checker, call *dsl.Call, declared schema, s *settings) ir.Connector
 	sink   func(c *checker, call *dsl.Call, to *writing) ir.Connector
@@ -60,9 +59,6 @@ func (c *checker) connector(e dsl.Expr) (*dsl.Call, connector) {
 	}
 	if !ok {
 		c.fail(call.Func, "unknown connector "+name, suggest(name, "connectors", sortedKeys(connectors)))
-	}
-	if found.source == nil && found.sink == nil {
-		c.unsupported(call.Func, "the connector "+name)
 	}
 	return call, found
 }

@@ -30,9 +30,7 @@ func (c *checker) options(owner string, args []*dsl.Argument, tables ...options)
 				c.fail(arg, "an option of "+owner+" goes here", "write name: value")
 			case !ok:
 				c.fail(arg, fmt.Sprintf("%s has no option %s", owner, arg.Option),
-					strings.ReplaceAll(suggest(arg.Option, "options", known.supported()), "`", ""))
-			case apply == nil:
-				c.unsupported(arg, "the option "+arg.Option)
+					strings.ReplaceAll(suggest(arg.Option, "options", sortedKeys(known)), "`", ""))
 			case seen[arg.Option]:
 				c.fail(arg, "the option "+arg.Option+" is given twice")
 			}
@@ -40,10 +38,6 @@ func (c *checker) options(owner string, args []*dsl.Argument, tables ...options)
 			apply(c.plain(arg))
 		})
 	}
-}
-
-func (o options) supported() []string {
-	return slices.DeleteFunc(sortedKeys(o), func(name string) bool { return o[name] == nil })
 }
 
 // settings hold the options that every stage and source takes.

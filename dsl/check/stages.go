@@ -28,7 +28,7 @@ const (
 	ownOptions                     // check reads with (...) itself
 )
 
-// stageDef describes a stage. One without a check is not supported yet.
+// stageDef describes a stage.
 type stageDef struct {
 	form       string // how it is written
 	needs, may clauses
@@ -93,13 +93,9 @@ var foreignStages = map[string]string{
 func (c *checker) stage(in *relation, written *dsl.Stage) *relation {
 	word := written.Word.String()
 	def, ok := stages[word]
-	switch {
-	case !ok:
-		built := slices.DeleteFunc(sortedKeys(stages), func(name string) bool { return stages[name].check == nil })
+	if !ok {
 		c.fail(written.Word, "unknown stage "+quoted(written.Word),
-			cmp.Or(write(stages[foreignStages[strings.ToLower(word)]].form), suggest(word, "stages", built)))
-	case def.check == nil:
-		c.unsupported(written.Word, "the stage "+word)
+			cmp.Or(write(stages[foreignStages[strings.ToLower(word)]].form), suggest(word, "stages", sortedKeys(stages))))
 	}
 	s := &stage{written, settings{info: ir.NodeInfo{Pos: posOf(written)}}}
 	out := in

@@ -26,7 +26,7 @@ func (c *checker) window(in *relation, s *stage) *relation {
 			c.needsName(g.item)
 		}
 		if len(in.named(g.item.Name.String())) > 0 {
-			c.report(g.item.Name, "there is already a column called "+quoted(g.item.Name), "give this one another name")
+			c.fail(g.item.Name, "there is already a column called "+quoted(g.item.Name), "give this one another name")
 		}
 		c.add(added, g.item, c.computed(p, &scope{rows: in, earlier: &added.relation, group: g}, g.item, in.head))
 	}

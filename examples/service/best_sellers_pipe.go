@@ -5,7 +5,6 @@ package main
 import (
 	"context"
 	"iter"
-	"unicode/utf8"
 
 	"github.com/pipec-dev/pipec/rt"
 	rtbridge "github.com/pipec-dev/pipec/rt/bridge"
@@ -105,13 +104,13 @@ func (j *bestSellersJob) readSales(w *rtexec.Worker, rows iter.Seq2[Sale, error]
 
 		// 11: | group by product = normalise(product) { units = sum(units), cents = sum(units * cents) }
 		product := in.Product
-		if !utf8.ValidString(product) {
+		if !rtbridge.ValidText(product) {
 			return &rt.RowError{Pos: "best_sellers.pipe:7:8", Reason: "column \"product\": " + rtvalue.Quote(product) + " is not valid UTF-8"}
 		}
 		w.Calling(11, 24)
 		key := normalise(product)
 		w.Returned()
-		if !utf8.ValidString(key) {
+		if !rtbridge.ValidText(key) {
 			return &rt.RowError{Pos: "best_sellers.pipe:11:24", Reason: "the result of normalise: " + rtvalue.Quote(key) + " is not valid UTF-8"}
 		}
 		cents := int64(in.Cents)

@@ -43,6 +43,7 @@ func (j *pipeline) plan(plan *exec.Plan) error {
 		{Name: "days", Type: "int"},
 		{Name: "fee", Type: "decimal(6, 2)", Nullable: true},
 	}), j.readLoans, j.write)
+	plan.Identify(exec.Identity{Text: "a60ae1dafac08a821aaf2644c3618b8a"})
 	return nil
 }
 

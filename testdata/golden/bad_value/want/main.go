@@ -43,6 +43,7 @@ func (j *pipeline) plan(plan *exec.Plan) error {
 		{Name: "days", Type: "int"},
 		{Name: "fee", Type: "decimal(6, 2)", Nullable: true},
 	}), j.readLoans, j.write)
+	plan.Identify(exec.Identity{Text: "5255ce6ab8b34222fe5c8459554b5509"})
 	return nil
 }
 

@@ -40,6 +40,7 @@ func (j *pipeline) plan(plan *exec.Plan) error {
 		{Name: "station", Type: "string"},
 		{Name: "level", Type: "float"},
 	}), j.readReadings, j.write)
+	plan.Identify(exec.Identity{Text: "e7931c35a3b48ccc964a92c527a4f765"})
 	return nil
 }
 

@@ -41,6 +41,7 @@ func (j *pipeline) plan(plan *exec.Plan) error {
 		{Name: "day", Type: "date"},
 		{Name: "amount", Type: "decimal(10, 2)", Nullable: true},
 	}), j.readSales, j.write)
+	plan.Identify(exec.Identity{Text: "dbd85a17f63624614a99a582638f8f6f"})
 	return nil
 }
 

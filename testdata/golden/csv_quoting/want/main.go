@@ -41,6 +41,7 @@ func (j *pipeline) plan(plan *exec.Plan) error {
 		{Name: "text", Type: "string", Nullable: true},
 		{Name: "tag", Type: "string"},
 	}), j.readNotes, j.write)
+	plan.Identify(exec.Identity{Text: "de8237fbabfd4c9f6936c2696b384032"})
 	return nil
 }
 

@@ -66,6 +66,7 @@ func (j *pipeline) plan(plan *exec.Plan) error {
 		{Name: "days", Type: "int"},
 		{Name: "fee", Type: "decimal(6, 2)", Nullable: true},
 	}), j.readLoans, j.distinct2, j.distinct)
+	plan.Identify(exec.Identity{Text: "300722ac90e1511d503aa3329284168e"})
 	return nil
 }
 

@@ -38,6 +38,7 @@ func (j *pipeline) plan(plan *exec.Plan) error {
 		Ordered: true,
 	})
 	plan.AddRows("read pairs", 3, j.readPairs, j.write)
+	plan.Identify(exec.Identity{Text: "caddb4aa7cd6e6f9d5d4de120e01df5f"})
 	return nil
 }
 

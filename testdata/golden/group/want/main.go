@@ -50,6 +50,7 @@ func (j *pipeline) plan(plan *exec.Plan) error {
 		{Name: "days", Type: "int"},
 		{Name: "fee", Type: "decimal(6, 2)", Nullable: true},
 	}), j.readLoans, j.group)
+	plan.Identify(exec.Identity{Text: "bd912846e888a774b9184829f9ee0a27"})
 	return nil
 }
 

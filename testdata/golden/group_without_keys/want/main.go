@@ -60,6 +60,7 @@ func (j *pipeline) plan(plan *exec.Plan) error {
 		{Name: "days", Type: "int"},
 		{Name: "fee", Type: "decimal(6, 2)", Nullable: true},
 	}), j.readLoans, j.group2, j.group)
+	plan.Identify(exec.Identity{Text: "fa4bd74aa3991e1bf4f00db9f75c99f8"})
 	return nil
 }
 

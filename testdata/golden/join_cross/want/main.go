@@ -53,6 +53,7 @@ func (j *pipeline) plan(plan *exec.Plan) error {
 		{Name: "fee", Type: "decimal(6, 2)", Nullable: true},
 	}), j.readLoans, j.join.Left, j.group)
 	j.join.Weigh([]exec.Weight{{Source: loans, Factor: 2.0}}, []exec.Weight{{Factor: 32.0}})
+	plan.Identify(exec.Identity{Text: "d5cf95f1f58a4c823a8a23438deab20a"})
 	return nil
 }
 

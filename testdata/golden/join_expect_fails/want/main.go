@@ -51,6 +51,7 @@ func (j *pipeline) plan(plan *exec.Plan) error {
 		{Name: "fee", Type: "decimal(6, 2)", Nullable: true},
 	}), j.readLoans, j.join.Left)
 	j.join.Weigh([]exec.Weight{{Source: loans, Factor: 4.0}}, []exec.Weight{{Factor: 128.0}})
+	plan.Identify(exec.Identity{Text: "e9ca424fd470acd74e46e6b98edee07b"})
 	return nil
 }
 

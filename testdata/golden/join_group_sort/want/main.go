@@ -57,6 +57,7 @@ func (j *pipeline) plan(plan *exec.Plan) error {
 		{Name: "fee", Type: "decimal(6, 2)", Nullable: true},
 	}), j.readLoans, j.join.Left)
 	j.join.Weigh([]exec.Weight{{Source: loans, Factor: 2.0}}, []exec.Weight{{Source: members, Factor: 2.0}})
+	plan.Identify(exec.Identity{Text: "72382483704760ecc8690aa2e681aef3"})
 	return nil
 }
 

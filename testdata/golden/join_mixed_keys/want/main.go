@@ -40,9 +40,10 @@ func (j *pipeline) plan(plan *exec.Plan) error {
 		Ordered: true,
 	})
 	j.sort = plan.AddSort(exec.SortSpec{Name: "sort (line 5)"}, j.afterSort, j.write)
-	j.join = plan.AddJoin(exec.JoinSpec{Name: "join (line 5)", Kind: exec.InnerJoin, Key: row.Key{Words: 2}, Fields: 4, Pinned: true, Merge: true}, j.afterJoin, j.sort)
+	j.join = plan.AddJoin(exec.JoinSpec{Name: "join (line 5)", Kind: exec.InnerJoin, Key: row.Key{Words: 2}, Fields: 3, Pinned: true, Merge: true}, j.afterJoin, j.sort)
 	plan.AddRows("read sizes", 3, j.readSizes, j.join.Right)
 	plan.AddRows("read parts", 4, j.readParts, j.join.Left)
+	plan.Identify(exec.Identity{Text: "bd644675faaa231751ec8b478edb7bfc"})
 	return nil
 }
 
@@ -61,18 +62,17 @@ func (j *pipeline) readParts(w *exec.Worker) error {
 	for _, in := range rows {
 		// 5: parts | join sizes on width == size with (strategy: merge) | select part, word | sort by part | write csv("-")
 		width := in.width
-		key := value.Wide(width)
-		hash := row.HashWord(row.Seed, row.IntWord(key.Hi))
-		hash = row.HashWord(hash, key.Lo)
+		widthKey := value.Wide(width)
+		hash := row.HashWord(row.Seed, row.IntWord(widthKey.Hi))
+		hash = row.HashWord(hash, widthKey.Lo)
 		if joinLeft.Rejects(hash) {
 			continue
 		}
 		part := in.part
-		stored := joinLeft.Add(hash, 40+len(part))
-		stored.SetWord(1, row.IntWord(key.Hi))
-		stored.SetWord(2, key.Lo)
-		stored.SetInt(3, width)
-		stored.SetString(4, 40, part)
+		stored := joinLeft.Add(hash, 32+len(part))
+		stored.SetWord(1, row.IntWord(widthKey.Hi))
+		stored.SetWord(2, widthKey.Lo)
+		stored.SetString(3, 32, part)
 	}
 	return nil
 }
@@ -91,18 +91,17 @@ func (j *pipeline) readSizes(w *exec.Worker) error {
 	for _, in := range rows {
 		// 5: parts | join sizes on width == size with (strategy: merge) | select part, word | sort by part | write csv("-")
 		size := in.size
-		key := value.Mul64(size, 10)
-		hash := row.HashWord(row.Seed, row.IntWord(key.Hi))
-		hash = row.HashWord(hash, key.Lo)
+		sizeKey := value.Mul64(size, 10)
+		hash := row.HashWord(row.Seed, row.IntWord(sizeKey.Hi))
+		hash = row.HashWord(hash, sizeKey.Lo)
 		if joinRight.Rejects(hash) {
 			continue
 		}
 		word := in.word
-		stored := joinRight.Add(hash, 40+len(word))
-		stored.SetWord(1, row.IntWord(key.Hi))
-		stored.SetWord(2, key.Lo)
-		stored.SetInt(3, size)
-		stored.SetString(4, 40, word)
+		stored := joinRight.Add(hash, 32+len(word))
+		stored.SetWord(1, row.IntWord(sizeKey.Hi))
+		stored.SetWord(2, sizeKey.Lo)
+		stored.SetString(3, 32, word)
 	}
 	return nil
 }
@@ -112,8 +111,8 @@ func (j *pipeline) afterJoin(w *exec.Worker, pairs []row.Pair) error {
 	sorted := j.sort.Writer(w)
 	for _, pair := range pairs {
 		// 5: parts | join sizes on width == size with (strategy: merge) | select part, word | sort by part | write csv("-")
-		part := pair.Left.String(4)
-		word := pair.Right.String(4)
+		part := pair.Left.String(3)
+		word := pair.Right.String(3)
 		stored := sorted.Add(24 + len(part) + len(word))
 		offset := stored.SetString(1, 24, part)
 		stored.SetString(2, offset, word)

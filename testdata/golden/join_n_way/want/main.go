@@ -58,6 +58,7 @@ func (j *pipeline) plan(plan *exec.Plan) error {
 	}), j.readMembers, j.join2.Left)
 	j.join2.Weigh([]exec.Weight{{Source: members, Factor: 2.0}}, []exec.Weight{{Source: loans, Factor: 2.0}})
 	j.join.Weigh([]exec.Weight{{Source: members, Factor: 2.0}, {Source: loans, Factor: 2.0}}, []exec.Weight{{Factor: 128.0}})
+	plan.Identify(exec.Identity{Text: "0600416e924d7421de49c72b00e83212"})
 	return nil
 }
 

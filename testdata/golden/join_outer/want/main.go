@@ -90,6 +90,7 @@ func (j *pipeline) plan(plan *exec.Plan) error {
 	j.join3.Weigh([]exec.Weight{{Source: loans, Factor: 2.0}}, []exec.Weight{{Source: members, Factor: 2.0}})
 	j.join2.Weigh([]exec.Weight{{Source: loans, Factor: 2.0}}, []exec.Weight{{Source: members, Factor: 2.0}})
 	j.join.Weigh([]exec.Weight{{Source: loans, Factor: 2.0}}, []exec.Weight{{Source: members, Factor: 2.0}})
+	plan.Identify(exec.Identity{Text: "a0d16f6925ed91777b6b323cb734e8eb"})
 	return nil
 }
 

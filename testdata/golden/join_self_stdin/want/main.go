@@ -46,6 +46,7 @@ func (j *pipeline) plan(plan *exec.Plan) error {
 		{Name: "floor", Type: "int"},
 	}), j.readStaff, j.join.Left, j.join.Right)
 	j.join.Weigh([]exec.Weight{{Source: staff, Factor: 1.0}}, []exec.Weight{{Source: staff, Factor: 1.0}})
+	plan.Identify(exec.Identity{Text: "ee323bf8d7f68ec886ee4d5aae2df876"})
 	return nil
 }
 

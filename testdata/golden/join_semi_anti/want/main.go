@@ -68,6 +68,7 @@ func (j *pipeline) plan(plan *exec.Plan) error {
 	}), j.readMembers, j.join2.Left, j.join.Right)
 	j.join2.Weigh([]exec.Weight{{Source: members, Factor: 4.0}}, []exec.Weight{{Source: loans, Factor: 2.0}})
 	j.join.Weigh([]exec.Weight{{Source: loans, Factor: 4.0}}, []exec.Weight{{Source: members, Factor: 2.0}})
+	plan.Identify(exec.Identity{Text: "f4cdb9c3513747356f580634f0f811c9"})
 	return nil
 }
 

@@ -61,6 +61,7 @@ func (j *pipeline) plan(plan *exec.Plan) error {
 		{Name: "days", Type: "int"},
 		{Name: "fee", Type: "decimal(6, 2)", Nullable: true},
 	}), j.readLoans, j.sort2, j.sort)
+	plan.Identify(exec.Identity{Text: "6bcb8a0aba4a53de9db13703d7f556b7"})
 	return nil
 }
 

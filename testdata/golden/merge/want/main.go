@@ -49,6 +49,7 @@ func (j *pipeline) plan(plan *exec.Plan) error {
 		{Name: "days", Type: "int"},
 		{Name: "fee", Type: "decimal(6, 2)", Nullable: true},
 	}), j.readLoans, j.merge)
+	plan.Identify(exec.Identity{Text: "6acc3b0ad873f73155f76b416e26ab18"})
 	return nil
 }
 

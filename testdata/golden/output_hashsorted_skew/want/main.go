@@ -42,6 +42,7 @@ func (j *pipeline) plan(plan *exec.Plan) error {
 	exec.AddScan(plan, "read ids", "ids.csv", csv.NewSource("ids.csv", csv.Options{}, []csv.Column{
 		{Name: "id", Type: "int"},
 	}), j.readIds, j.exchange)
+	plan.Identify(exec.Identity{Text: "26b4d2a85fe063daa4e52e95585d1a35"})
 	return nil
 }
 

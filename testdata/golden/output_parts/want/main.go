@@ -100,6 +100,7 @@ func (j *pipeline) plan(plan *exec.Plan) error {
 		{Name: "word", Type: "string"},
 		{Name: "n", Type: "int", Nullable: true},
 	}), j.readWords, j.exchange3, j.exchange2, j.exchange)
+	plan.Identify(exec.Identity{Text: "67a95b24be093d6ed53f74dbe0041c80"})
 	return nil
 }
 

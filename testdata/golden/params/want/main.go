@@ -69,6 +69,7 @@ func (j *pipeline) plan(plan *exec.Plan) error {
 		{Name: "days", Type: "int"},
 		{Name: "fee", Type: "decimal(6, 2)", Nullable: true},
 	}), j.readLoans, j.write)
+	plan.Identify(exec.Identity{Text: "bc6ef7e2d88895c7c7da7f8600db0f32", Params: []string{j.dir.Exact(), j.minDays.Exact(), j.cap2.Exact(), j.due.Exact(), j.free.Exact()}})
 	return nil
 }
 

@@ -57,6 +57,7 @@ func (j *pipeline) plan(plan *exec.Plan) error {
 		{Name: "days", Type: "int"},
 		{Name: "fee", Type: "decimal(6, 2)", Nullable: true},
 	}), j.readLoans, j.write2, j.write)
+	plan.Identify(exec.Identity{Text: "088d973bae85c7b345a770238038a189"})
 	return nil
 }
 

@@ -43,6 +43,7 @@ func (j *pipeline) plan(plan *exec.Plan) error {
 		{Name: "days", Type: "int"},
 		{Name: "fee", Type: "decimal(6, 2)", Nullable: true},
 	}), j.readLoans, j.write)
+	plan.Identify(exec.Identity{Text: "f375cbba09bb37e060d83a9f3a00bcb2"})
 	return nil
 }
 

@@ -66,6 +66,7 @@ func (j *pipeline) plan(plan *exec.Plan) error {
 		{Name: "days", Type: "int"},
 		{Name: "fee", Type: "decimal(6, 2)", Nullable: true},
 	}), j.readLoans, j.write3, j.group, j.write)
+	plan.Identify(exec.Identity{Text: "213946748427701eb8bee4bf60267dfd"})
 	return nil
 }
 

@@ -61,6 +61,7 @@ func (j *pipeline) plan(plan *exec.Plan) error {
 		{Name: "days", Type: "int"},
 		{Name: "fee", Type: "decimal(6, 2)", Nullable: true},
 	}), j.readLoans, j.sort2, j.sort)
+	plan.Identify(exec.Identity{Text: "d96f3f2117b868b09672b6b34a852e33"})
 	return nil
 }
 

@@ -46,6 +46,7 @@ func (j *pipeline) plan(plan *exec.Plan) error {
 		{Name: "days", Type: "int"},
 		{Name: "fee", Type: "decimal(6, 2)", Nullable: true},
 	}), j.readLoans, j.group)
+	plan.Identify(exec.Identity{Text: "f666a869e76758a3f172256dafb940cc"})
 	return nil
 }
 

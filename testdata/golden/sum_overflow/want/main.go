@@ -41,6 +41,7 @@ func (j *pipeline) plan(plan *exec.Plan) error {
 	})
 	j.group = plan.AddGroup(exec.GroupSpec{Name: "group (line 4)", Combine: j.combineGroup, EmptyFields: 3}, j.afterGroup, j.write)
 	plan.AddRows("read big", 2, j.readBig, j.group)
+	plan.Identify(exec.Identity{Text: "a4609b1a8b4ba947dbfa45c93f4f9d9a"})
 	return nil
 }
 

@@ -63,6 +63,7 @@ func (j *pipeline) plan(plan *exec.Plan) error {
 		{Name: "day", Type: "date", Nullable: true},
 		{Name: "at", Type: "timestamp", Nullable: true},
 	}), j.readValues, j.write2, j.sort)
+	plan.Identify(exec.Identity{Text: "795ff9967de0b79411e456695795116a"})
 	return nil
 }
 
@@ -72,6 +73,7 @@ func (j *pipeline) readValues(w *exec.Worker, in *csv.Batch) error {
 	iAt := in.Column(0)
 	fAt := in.Column(1)
 	dAt := in.Column(2)
+	commas := in.DecimalCommas()
 	wAt := in.Column(3)
 	sAt := in.Column(4)
 	yAt := in.Column(5)
@@ -110,7 +112,7 @@ func (j *pipeline) readValues(w *exec.Worker, in *csv.Batch) error {
 			var d int64
 			if !dNull {
 				parsed3, ok := dField.ShortDecimal(csv.Scale(2))
-				if !ok {
+				if !ok || commas {
 					if parsed3, ok = in.Decimal(dField, 8, 2); !ok {
 						return in.BadValue(i, 2)
 					}
@@ -272,7 +274,7 @@ func (j *pipeline) readValues(w *exec.Worker, in *csv.Batch) error {
 		var d2 int64
 		if !dNull2 {
 			parsed13, ok := dField2.ShortDecimal(csv.Scale(2))
-			if !ok {
+			if !ok || commas {
 				if parsed13, ok = in.Decimal(dField2, 8, 2); !ok {
 					return in.BadValue(i, 2)
 				}
