@@ -11,8 +11,7 @@ import (
 	"github.com/pipec-dev/pipec/ir"
 )
 
-// options says what to do with the value of each option. A nil entry is not
-// supported yet.
+// options says what to do with the value of each option.
 type options map[string]func(value dsl.Expr)
 
 // options applies the options in args, which belong to owner.
