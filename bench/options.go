@@ -28,17 +28,21 @@ var jobsOf = map[string][]job{}
 
 const usage = `usage: go run . [REPORT] [flags]
 
-  peers     pipec against DuckDB and Polars (the default)
-  orders    join_wide with its inputs in every order, built beside right, no and misleading data
-  growth    the jobs with a memory limit, on ten times the data
-  startup   the time that pipec run adds to a job, and a binary's size
-  tpch      the 22 queries derived from TPC-H, against DuckDB and the reference answers
-  dbbench   the group-by and join questions of db-benchmark, against DuckDB
-  wordcount the words of a text, against DuckDB and Polars
-  files     a .csv.gz scan and a glob of 5,000 small files, against DuckDB and Polars
-  parquet   two TPC-H queries from Parquet, and CSV to Parquet, against DuckDB and Polars
-  tpch-parquet  the tpch report, from Parquet files
-  data      only make the inputs
+  peers         pipec against DuckDB and Polars (the default)
+  jsonl, parquet, files, wordcount
+                the same, for JSON Lines, Parquet, gzip and many files, and text
+  tpch          the 22 queries derived from TPC-H, against DuckDB and the reference answers
+  tpch-parquet  the same from Parquet
+  dbbench       the group-by and join questions of db-benchmark, against DuckDB
+  orders        join_wide with its inputs in every order, built beside right, no and misleading data
+  growth        the jobs with a memory limit, on ten times the data
+  startup       the time that pipec run adds to a job, and a binary's size
+  golang        jobs from go() to go(), against plain Go and duckdb-go
+  checkpoints   jobs with and without an inserted checkpoint, and resumed
+  outputs       the output methods
+  stores        stores, against SQLite, a plain loop and redis-benchmark
+  sql           databases, against their own clients
+  data          only make the inputs
 
 `
 

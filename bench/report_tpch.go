@@ -50,7 +50,7 @@ func (h *harness) withTPCHAnswer(ctx context.Context, j job) (job, error) {
 		return j, nil
 	}
 	rows := [][]string{names}
-	for _, line := range strings.Split(strings.TrimRight(answer, "\n"), "\n")[1:] {
+	for _, line := range strings.Split(strings.TrimSuffix(answer, "\n"), "\n")[1:] {
 		rows = append(rows, strings.Split(strings.ReplaceAll(line, "NULL", ""), "|"))
 	}
 	j.answer = filepath.Join(h.scratch, j.name+".csv")

@@ -50,7 +50,7 @@ func TestSemiJoinsMove(t *testing.T) {
 		{"anti", joined + " | anti join customers on buyer == customer", "[orders; customers] anti join"},
 		{"through a renaming", joined + " | select who = buyer | semi join customers on who == customer", "[orders; customers] semi join"},
 		{"not to more rows", joined + " | where price == 7 | semi join customers on buyer == customer", stays},
-		{"not if it reads both", joined + " | semi join customers on buyer == customer and price > segment", stays},
+		{"not if it reads both", joined + " | semi join customers on buyer == customer and price == segment", stays},
 		{"not if it can fail", joined + " | semi join customers on buyer + 1 == customer", stays},
 		{"not into shared rows", "pipe p = " + joined + "\np | write csv(\"x.csv\")\np | semi join customers on buyer == customer", stays},
 		{"not into an outer join", "items | left join orders on item_order == order | anti join customers on buyer == customer",

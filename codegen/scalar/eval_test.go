@@ -173,7 +173,11 @@ func TestGeneratedProgram(t *testing.T) {
 		p.addAgreeing(e)
 		covered[e.(*ir.Call).Op] = true
 	}
-	for op := range operations {
+	// Functions, lists and Go calls are tested in whole jobs.
+	for _, op := range []ir.Op{
+		ir.And, ir.Or, ir.Not, ir.Eq, ir.Ne, ir.Lt, ir.Le, ir.Gt, ir.Ge, ir.Is, ir.In, ir.IsNull, ir.Coalesce, ir.If, ir.Try,
+		ir.Add, ir.Sub, ir.Neg, ir.Mul, ir.Quo, ir.Div, ir.Rem, ir.Concat, ir.Cast, ir.Saturate, ir.Env,
+	} {
 		if !covered[op] {
 			t.Errorf("no case for %s", op)
 		}

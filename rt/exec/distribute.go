@@ -16,6 +16,9 @@ import (
 // into about the given number of tasks, has execute run them through RunTask,
 // routes their pages, which it holds in memory, and publishes the sinks.
 func (p *Plan) Distribute(ctx context.Context, config Config, parts int, execute func(Task) ([]Page, error)) error {
+	if slices.ContainsFunc(p.outputs, func(o output) bool { _, is := o.(tableOutput); return is }) {
+		return errors.New("a job that writes a table cannot be cut into tasks")
+	}
 	for _, n := range p.nodes {
 		switch n.op.(type) {
 		case *Lookup, *Put, *StoreChanges:
