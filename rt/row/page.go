@@ -65,6 +65,9 @@ func (a *Appender) Add(hash uint64, size int) Row {
 	r := c.Next
 	c.Next += Row(size)
 	c.Rows++
+	if len(a.Cursors) > 1 {
+		Prefetch(c.Next+CacheLine, c.Next+2*CacheLine) // the processor cannot follow so many pages
+	}
 	r.Init(hash, size)
 	return r
 }
