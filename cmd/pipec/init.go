@@ -34,7 +34,7 @@ func (c *initCommand) declaration() (string, error) {
 		return "", usageError{errors.New("--table goes with a postgres://, mysql:// or sqlite: URL")}
 	case isDatabase || access.IsRemote(c.From):
 	case strings.Contains(c.From, "://"):
-		return "", usageError{errors.New("a URL starts with s3://, postgres://, mysql:// or sqlite:")}
+		return "", usageError{errors.New("a URL is s3://..., postgres://..., mysql://... or sqlite:PATH")}
 	default:
 		return declare.Files(c.From)
 	}

@@ -71,7 +71,9 @@ func (c *checker) splitColumn(e dsl.Expr, fields []field) string {
 func (c *checker) sqlSink(call *dsl.Call, to *writing) ir.Connector {
 	db := &ir.SQL{Mode: sqlio.Create}
 	clean := c.sql(call, "an sql sink", db, to.rows.fields, options{
-		"mode": func(e dsl.Expr) { db.Mode = choice(c, e, "mode", sqlio.Create, sqlio.Append, sqlio.Replace, sqlio.Upsert) },
+		"mode": func(e dsl.Expr) {
+			db.Mode = choice(c, e, "mode", sqlio.Create, sqlio.Append, sqlio.Replace, sqlio.Upsert)
+		},
 		"key": func(e dsl.Expr) {
 			for _, part := range c.tuple(e) {
 				db.Key = append(db.Key, c.keyColumn(part, to.rows, db.Key))

@@ -149,7 +149,9 @@ func filterBits(hash uint64) uint64 {
 }
 
 // Lacks reports whether a table from NewJoin certainly has no key with this hash.
-func (t *Join) Lacks(hash uint64) bool { return filterBits(hash)&^t.filter[hash>>(t.filterShift&63)] != 0 }
+func (t *Join) Lacks(hash uint64) bool {
+	return filterBits(hash)&^t.filter[hash>>(t.filterShift&63)] != 0
+}
 
 // DirectorySize is the memory that Lacks reads from.
 func (t *Join) DirectorySize() int { return 8 * len(t.filter) }
