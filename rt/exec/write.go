@@ -46,6 +46,8 @@ type Write struct {
 	compress *access.Encoder // or nil
 	header   []byte          // as the file has it
 	wrap     containers
+	// lowered is the bytes of parked buffers for which the pool has made room.
+	lowered int
 	// The header waits for the first rows, so that a job that fails at once prints nothing.
 	headed bool
 }
@@ -107,7 +109,13 @@ func (s *Write) openFolder(r *run) error {
 
 func (s *Write) startStage(stage *stage) {
 	l := stage.run.limits
-	s.queue = sink.NewQueue(writerFunc(s.write), l.workers*min(max(maxParked, stage.taskOutput), l.port*3/4))
+	parked := l.workers * min(max(maxParked, stage.taskOutput), l.port*3/4)
+	if more := parked - l.workers*maxParked - s.lowered; more > 0 {
+		const withGarbage = 3 // the heap also holds a merge's marks and frames, and grows until it is collected
+		l.pool.Lower(withGarbage * more)
+		s.lowered += more
+	}
+	s.queue = sink.NewQueue(writerFunc(s.write), parked)
 	stage.onStop = append(stage.onStop, s.queue.StopAfter)
 }
 

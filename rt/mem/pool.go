@@ -44,6 +44,15 @@ func (p *Pool) Spare(bytes int) {
 	p.spared = max(p.spared, bytes)
 }
 
+// Lower takes bytes off the limit for good, for buffers that are about to be
+// made on the Go heap, and drops idle blocks to match.
+func (p *Pool) Lower(bytes int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.limit -= bytes
+	p.makeRoom(0)
+}
+
 // BlockSize is the size of the block that Get gives for size bytes.
 func BlockSize(size int) int {
 	if size >= HugePage {
@@ -61,11 +70,7 @@ func (p *Pool) Get(size int) []byte {
 	if block := p.takeFree(size); block != nil {
 		return block
 	}
-	for idle := range p.free {
-		for p.resident+size > p.limit-p.spared && len(p.free[idle]) > 0 {
-			p.drop(&p.takeFree(idle)[0])
-		}
-	}
+	p.makeRoom(size)
 	m, err := allocate(size)
 	if err != nil {
 		abort.On(fmt.Errorf("the system refused %d bytes of memory (%w); give the job a lower --memory", size, err))
@@ -74,6 +79,15 @@ func (p *Pool) Get(size int) []byte {
 	p.resident += size
 	p.peak = max(p.peak, p.resident)
 	return m.block
+}
+
+// makeRoom drops idle blocks until size more bytes are within the limit.
+func (p *Pool) makeRoom(size int) {
+	for idle := range p.free {
+		for p.resident+size > p.limit-p.spared && len(p.free[idle]) > 0 {
+			p.drop(&p.takeFree(idle)[0])
+		}
+	}
 }
 
 func (p *Pool) takeFree(size int) []byte {

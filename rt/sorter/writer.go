@@ -133,10 +133,9 @@ func (w *Writer) endRun(last bool) {
 		fill(&out)
 		w.runs = append(w.runs, out.run)
 	default:
-		first := w.spiller.file == nil
 		w.spillRuns()
 		w.runs = append(w.runs, w.spiller.write(fill))
-		if first && !last {
+		if !last {
 			defer w.lengthenRuns()
 		}
 	}
@@ -194,10 +193,12 @@ func (w *Writer) spillRuns() {
 }
 
 // lengthenRuns spends the memory that spilled runs have freed on the buffer.
+// Other workers free theirs later, so it asks again after each run.
 func (w *Writer) lengthenRuns() {
-	for extra := min(w.fairShare, spillRunSize*3/2); extra >= mem.HugePage; extra /= 2 {
+	for extra := min(w.fairShare, spillRunSize*3/2) - w.shared; extra >= mem.HugePage; extra /= 2 {
 		if w.space.Share.Take(extra) {
-			w.shared, w.runSize = extra, min(runSizeWithin(w.allowance*3/4+extra), spillRunSize)
+			w.shared += extra
+			w.runSize = min(runSizeWithin(w.allowance*3/4+w.shared), spillRunSize)
 			w.space.Pool.Put(w.buffer)
 			w.buffer = w.space.Pool.Get(w.runSize)
 			return
