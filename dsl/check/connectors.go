@@ -65,10 +65,7 @@ func (c *checker) connector(e dsl.Expr) (*dsl.Call, connector) {
 
 func (c *checker) csvSource(call *dsl.Call, _ schema, s *settings) ir.Connector {
 	source := &ir.CSV{}
-	c.textFile(call, "a csv source", source, c.csvOptions(&source.Options), c.trapOptions(s), options{
-		"skip":       func(e dsl.Expr) { source.Options.Skip = int(c.integer(e, "skip", 0, math.MaxInt32)) },
-		"max_record": func(e dsl.Expr) { source.Options.MaxRecord = c.size(e, "max_record") },
-	})
+	c.textFile(call, "a csv source", source, c.csvOptions(&source.Options), c.trapOptions(s), c.recordOptions(&source.Options))
 	return source
 }
 
@@ -77,6 +74,14 @@ func (c *checker) csvSink(call *dsl.Call, to *writing) ir.Connector {
 	defer c.validate(call, &sink.Options, len(c.problems))
 	c.fileSink(call, "a csv sink", &sink.File, to, c.csvOptions(&sink.Options))
 	return sink
+}
+
+// recordOptions are those that csv and lines sources have in common.
+func (c *checker) recordOptions(o *csv.Options) options {
+	return options{
+		"skip":       func(e dsl.Expr) { o.Skip = int(c.integer(e, "skip", 0, math.MaxInt32)) },
+		"max_record": func(e dsl.Expr) { o.MaxRecord = c.size(e, "max_record") },
+	}
 }
 
 // csvOptions are those that csv sources and sinks have in common.

@@ -1,8 +1,6 @@
 package check
 
 import (
-	"math"
-
 	"github.com/pipec-dev/pipec/dsl"
 	"github.com/pipec-dev/pipec/ir"
 	"github.com/pipec-dev/pipec/rt/csv"
@@ -18,10 +16,7 @@ func (c *checker) linesSource(call *dsl.Call, declared schema, s *settings) ir.C
 		c.fail(call.Func, "a lines source has one column, a string", "leave the columns out: it is then called line")
 	}
 	source := &ir.CSV{}
-	c.textFile(call, "a lines source", source, c.linesOptions(&source.Options), c.trapOptions(s), options{
-		"skip":       func(e dsl.Expr) { source.Options.Skip = int(c.integer(e, "skip", 0, math.MaxInt32)) },
-		"max_record": func(e dsl.Expr) { source.Options.MaxRecord = c.size(e, "max_record") },
-	})
+	c.textFile(call, "a lines source", source, c.linesOptions(&source.Options), c.trapOptions(s), c.recordOptions(&source.Options))
 	return source
 }
 
