@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	// A larger directory misses the cache, which only a batch of probes can hide.
+	// A larger filter misses the cache, which only a batch of probes can hide.
 	maxFilterSize = 16 << 20
 	// Every filterTrial tasks a batch goes unfiltered, to see how many rows match.
 	filterTrial = 16
@@ -95,7 +95,7 @@ func (p *probingPort) beginTask() {
 func (p *probingPort) probe(page row.Page) {
 	m := p.matcher
 	probed, matched := m.probe(page)
-	if 2*matched < probed && m.roles.probe != unmatched && m.table.DirectorySize() <= maxFilterSize {
+	if 2*matched < probed && m.roles.probe != unmatched && m.table.FilterSize() <= maxFilterSize {
 		p.writer.filter = m.table
 	}
 }

@@ -153,8 +153,8 @@ func (t *Join) Lacks(hash uint64) bool {
 	return filterBits(hash)&^t.filter[hash>>(t.filterShift&63)] != 0
 }
 
-// DirectorySize is the memory that Lacks reads from.
-func (t *Join) DirectorySize() int { return 8 * len(t.filter) }
+// FilterSize is the memory that Lacks reads from.
+func (t *Join) FilterSize() int { return 8 * len(t.filter) }
 
 // Candidates sets starts[i] and ends[i] around the rows that may have the key
 // of probes[i]. It takes a batch so that their cache misses overlap.
