@@ -33,10 +33,20 @@ func File(name string, text []byte) (*ir.Plan, error) { return FileWith(name, te
 // FileWith is File for a job that may use Go code.
 func FileWith(name string, text []byte, options Options) (*ir.Plan, error) {
 	file, problems := dsl.Parse(name, text)
-	c := &checker{
+	c := newChecker(file, problems, options)
+	c.job()
+	if len(c.problems) > 0 {
+		c.problems.Sort()
+		return nil, c.problems
+	}
+	return c.plan, nil
+}
+
+func newChecker(file *dsl.File, problems dsl.Diagnostics, options Options) *checker {
+	return &checker{
 		file:       file,
 		host:       options,
-		plan:       &ir.Plan{File: name, Lines: file.Lines},
+		plan:       &ir.Plan{File: file.Name, Lines: file.Lines},
 		problems:   problems,
 		broken:     map[string]bool{},
 		params:     map[string]*ir.Param{},
@@ -50,12 +60,6 @@ func FileWith(name string, text []byte, options Options) (*ir.Plan, error) {
 		outputKeys: map[*ir.Exchange][]*dsl.Item{},
 		expects:    map[ir.Node]*ir.Assert{},
 	}
-	c.job()
-	if len(c.problems) > 0 {
-		c.problems.Sort()
-		return nil, c.problems
-	}
-	return c.plan, nil
 }
 
 type checker struct {
@@ -63,6 +67,7 @@ type checker struct {
 	host     Options
 	plan     *ir.Plan
 	problems dsl.Diagnostics
+	watch    *watcher // nil unless an editor asks
 
 	broken     map[string]bool // names whose declarations have been reported
 	params     map[string]*ir.Param

@@ -105,7 +105,7 @@ func (c *checker) schema(decl *dsl.Schema, vet func(*dsl.Field)) []field {
 			continue
 		}
 		seen[name] = true
-		f := field{column: ir.Column{Name: name}, header: name, key: d.Key}
+		f := field{column: ir.Column{Name: name}, header: name, key: d.Key, defined: definition{at: d.Name}}
 		f.broken = !c.attempt(func() {
 			f.column.Type = c.typeOf(d.Type)
 			vet(d)
@@ -115,6 +115,7 @@ func (c *checker) schema(decl *dsl.Schema, vet func(*dsl.Field)) []field {
 		})
 		fields = append(fields, f)
 	}
+	c.watch.defines(fields)
 	return fields
 }
 

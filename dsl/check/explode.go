@@ -26,7 +26,7 @@ func (c *checker) explode(in *relation, s *stage) *relation {
 	}
 	element := c.plan.NewColumn(replaced.Name, list.Type().Element().OrNull(left))
 	node := &ir.Explode{NodeInfo: s.trapped(), Input: in.node, List: list, Element: element, Left: left}
-	fields, added := slices.Clone(in.fields), field{column: element, qualifier: in.head, origin: in.head}
+	fields, added := slices.Clone(in.fields), field{column: element, qualifier: in.head, origin: in.head, defined: definition{at: replaced}}
 	if len(in.named(replaced.Name)) == 0 {
 		return in.then(node, append(fields, added))
 	}

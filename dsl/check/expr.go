@@ -21,6 +21,7 @@ type scope struct {
 }
 
 func (c *checker) expr(s *scope, e dsl.Expr) operand {
+	c.watch.enter(s, e)
 	var o operand
 	switch e := e.(type) {
 	case *dsl.Number:
@@ -55,6 +56,7 @@ func (c *checker) expr(s *scope, e dsl.Expr) operand {
 		c.fail(e, c.text(e)+" stands for columns only in select and drop")
 	}
 	o.at = e
+	c.watch.leave(o)
 	return o
 }
 

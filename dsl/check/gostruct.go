@@ -18,8 +18,9 @@ import (
 // goRow is a Go struct that stands for a row.
 type goRow struct {
 	ir.GoStruct
-	text    string   // its name, for messages
-	headers []string // for each field, its name in a file
+	text    string       // its name, for messages
+	headers []string     // for each field, its name in a file
+	members []*types.Var // and its declaration
 }
 
 // goRow reads the columns of a struct. Mistakes in it are reported at at.
@@ -79,6 +80,7 @@ func (c *checker) addFields(row *goRow, outer types.Type, fields *types.Struct, 
 		default:
 			header := cmp.Or(c.applyTag(tag, &held, who, at), name)
 			row.Fields, row.headers = append(row.Fields, ir.GoField{Name: f.Name(), Column: name, Type: held}), append(row.headers, header)
+			row.members = append(row.members, f)
 		}
 	}
 }
@@ -165,7 +167,7 @@ func (c *checker) fieldsFrom(row *goRow, at dsl.Node) []field {
 			c.fail(at, fmt.Sprintf("the field %s.%s is a decimal, and needs a precision and a scale", row.text, f.Name),
 				fmt.Sprintf("add a tag such as `pipe:\"%s,decimal(12,2)\"`", f.Column))
 		}
-		fields = append(fields, field{column: ir.Column{Name: f.Column, Type: f.Type.Type}, header: row.headers[i]})
+		fields = append(fields, field{column: ir.Column{Name: f.Column, Type: f.Type.Type}, header: row.headers[i], defined: definition{inGo: row.members[i]}})
 	}
 	return fields
 }

@@ -20,6 +20,7 @@ func (c *checker) options(owner string, args []*dsl.Argument, tables ...options)
 	for _, table := range tables {
 		maps.Copy(known, table)
 	}
+	c.watch.offer(args, known)
 	seen := map[string]bool{}
 	for _, arg := range args {
 		c.attempt(func() {
@@ -126,6 +127,7 @@ func (c *checker) integer(e dsl.Expr, what string, low, high int64) int64 {
 
 // choice gives the value of an option that is one of a few bare words.
 func choice[T ~string](c *checker, e dsl.Expr, option string, choices ...T) T {
+	watchChoice(c.watch, e, choices)
 	if word, ok := e.(*dsl.Ref); ok && word.Qualifier == "" && slices.Contains(choices, T(word.Name)) {
 		return T(word.Name)
 	}

@@ -41,11 +41,13 @@ func (c *checker) stages(p *dsl.Pipeline) *relation {
 	} else if rows = c.input(p.Head, p.Alias); p.With != nil {
 		c.report(p.With, "options do not go here", "put with (...) on the source's declaration or on a stage")
 	}
+	c.watch.gives(p.Head, rows)
 	for _, s := range p.Stages {
 		if _, ended := rows.node.(*ir.Write); ended {
 			c.fail(s, "no stage can follow write", "to use the rows twice, name them with pipe NAME = ...")
 		}
 		rows = c.stage(rows, s)
+		c.watch.gives(s, rows)
 	}
 	return rows
 }

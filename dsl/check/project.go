@@ -51,7 +51,7 @@ func (p *projection) over(input ir.Node, available, output []ir.Column, info ir.
 // computed checks name = value and gives its field, broken if there is a mistake in it.
 func (c *checker) computed(p *projection, s *scope, item *dsl.Item, qualifier string) field {
 	name := item.Name.String()
-	f := field{column: ir.Column{Name: name}, qualifier: qualifier, origin: qualifier}
+	f := field{column: ir.Column{Name: name}, qualifier: qualifier, origin: qualifier, defined: definition{at: item.Name}}
 	f.broken = !c.attempt(func() {
 		value := c.typed(c.expr(s, item.Value))
 		f.column = p.column(name, value)

@@ -38,7 +38,7 @@ func (c *checker) reduce(in *relation, s *stage) *relation {
 	row := c.goRow(out, ref)
 	fields := c.fieldsFrom(row, ref)
 	for i, f := range fields {
-		fields[i] = field{column: c.plan.NewColumn(f.column.Name, f.column.Type), qualifier: in.head, origin: in.head}
+		fields[i] = field{column: c.plan.NewColumn(f.column.Name, f.column.Type), qualifier: in.head, origin: in.head, defined: f.defined}
 	}
 	node.Out, node.Output = row.GoStruct, columnsOf(fields)
 	return in.narrowed(s.Stage, &node, fields)

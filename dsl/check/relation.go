@@ -20,6 +20,8 @@ type field struct {
 	header string // of a source's field
 	key    bool   // of a store's field
 	broken bool   // its definition has been reported
+
+	defined definition
 }
 
 // read gives the field's value. What reads a broken field is abandoned unreported.
@@ -132,6 +134,7 @@ func (r *relation) qualifiers() []string {
 
 // locate gives the place of the one field that ref means.
 func (c *checker) locate(r *relation, ref *dsl.Ref) int {
+	c.watch.locate(r, ref)
 	places := r.matching(ref)
 	if len(places) == 0 {
 		c.unknownColumn(r, ref)

@@ -158,10 +158,11 @@ func (c *checker) withEntry(in *relation, s *stage, node *ir.StoreAccess) *relat
 		qualifier = alias.String()
 	}
 	fields := slices.Clone(in.fields)
-	for _, f := range node.Store.Fields {
+	declared := c.relations[node.Store.Label].rows.fields
+	for i, f := range node.Store.Fields {
 		column := c.plan.NewColumn(f.Name, f.Type.OrNull(true))
 		node.Entry = append(node.Entry, column)
-		fields = append(fields, field{column: column, qualifier: qualifier, origin: qualifier})
+		fields = append(fields, field{column: column, qualifier: qualifier, origin: qualifier, defined: declared[i].defined})
 	}
 	return c.guarded(in, s, node, fields)
 }
