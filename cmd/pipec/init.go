@@ -12,38 +12,42 @@ import (
 )
 
 type initCommand struct {
-	From  string `arg:"" help:"A CSV, JSON Lines or Parquet file, a glob, a folder, an s3:// path, or a database's URL."`
-	Table string `placeholder:"NAME" help:"The table or view, for a database."`
+	From  []string `arg:"" sep:"none" help:"For each source, a CSV, JSON Lines or Parquet file, a quoted glob, a folder, an s3:// path, or a database's URL."`
+	Table string   `placeholder:"NAME" help:"The table or view, for a database."`
 }
 
 func (c *initCommand) Run() error {
-	text, err := c.declaration()
-	if err == nil {
-		_, err = fmt.Print(text)
+	texts := make([]string, len(c.From))
+	for i, from := range c.From {
+		var err error
+		if texts[i], err = c.declaration(from); err != nil {
+			return err
+		}
 	}
+	_, err := fmt.Print(strings.Join(texts, "\n"))
 	return err
 }
 
 // declaration never quotes a URL in an error, since it may hold a password.
-func (c *initCommand) declaration() (string, error) {
-	isDatabase := sqlio.DriverOf(c.From) != ""
+func (c *initCommand) declaration(from string) (string, error) {
+	isDatabase := sqlio.DriverOf(from) != ""
 	switch {
 	case isDatabase && c.Table == "":
 		return "", usageError{errors.New("a database needs --table NAME")}
 	case !isDatabase && c.Table != "":
 		return "", usageError{errors.New("--table goes with a postgres://, mysql:// or sqlite: URL")}
-	case isDatabase || access.IsRemote(c.From):
-	case strings.Contains(c.From, "://"):
+	case isDatabase || access.IsRemote(from):
+	case strings.Contains(from, "://"):
 		return "", usageError{errors.New("a URL is s3://..., postgres://..., mysql://... or sqlite:PATH")}
 	default:
-		return declare.Files(c.From)
+		return declare.Files(from)
 	}
 	cache, err := compile.OpenCache()
 	if err != nil {
 		return "", err
 	}
 	if isDatabase {
-		return declare.Table(cache, c.From, c.Table)
+		return declare.Table(cache, from, c.Table)
 	}
-	return declare.Objects(cache, c.From)
+	return declare.Objects(cache, from)
 }
