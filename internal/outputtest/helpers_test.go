@@ -1,4 +1,3 @@
-// Package outputtest tests output methods, rebalance and reduce through whole jobs.
 package outputtest
 
 import (
