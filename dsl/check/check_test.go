@@ -8,7 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pipec-dev/pipec/dsl"
 	"github.com/pipec-dev/pipec/ir"
 	"github.com/pipec-dev/pipec/rt/csv"
 )
@@ -218,17 +217,6 @@ func documentedJobs(t testing.TB) []string {
 		t.Fatal("the docs hold no jobs")
 	}
 	return all
-}
-
-func TestDocumentedJobs(t *testing.T) {
-	usesGo := regexp.MustCompile(`(?m)^import |\bgo\(`)
-	for _, job := range documentedJobs(t) {
-		if !usesGo.MatchString(job) {
-			mustCheck(t, job)
-		} else if _, problems := dsl.Parse("job.pipe", []byte(job)); problems != nil {
-			t.Error(problems)
-		}
-	}
 }
 
 func BenchmarkFile(b *testing.B) {

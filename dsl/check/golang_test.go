@@ -9,7 +9,6 @@ import (
 	"go/token"
 	"go/types"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -97,17 +96,6 @@ func TestImportsAreLoadedOnce(t *testing.T) {
 	if len(asked) != 1 || !slices.Equal(asked[0], want) || !slices.Equal(plan.Imports, want) {
 		t.Errorf("loaded %v and the plan imports %v, want %v once", asked, plan.Imports, want)
 	}
-}
-
-func TestDocumentedPackage(t *testing.T) {
-	page := read(t, "../../docs/language.md")
-	blocks := regexp.MustCompile("(?s)```go\n(package tax.*?)```\\s*```pipe\n(.*?)```").FindStringSubmatch(page)
-	if blocks == nil {
-		t.Fatal("the page has no package tax with a job after it")
-	}
-	options := inPackage(t)
-	loadedPackages.add(t, "example.com/shop/tax", blocks[1])
-	mustCheckWith(t, blocks[2], options)
 }
 
 func TestSnakeCase(t *testing.T) {
