@@ -41,6 +41,7 @@ type Write struct {
 	idle
 	spec     WriteSpec
 	target   sink.Target
+	shared   sink.Shared // the same, if workers can write it at once
 	parts    *partWriter // in place of target, for a folder
 	queue    *sink.Queue
 	compress *access.Encoder // or nil
@@ -93,7 +94,7 @@ func (s *Write) openTarget(r *run) (err error) {
 		err = s.openFolder(r)
 	default:
 		if s.target, err = s.place().openFile(r); err == nil {
-			s.target = s.wrap.around(s.target)
+			err = s.startFile(r)
 		}
 	}
 	return err
@@ -115,7 +116,7 @@ func (s *Write) startStage(stage *stage) {
 		l.pool.Lower(withGarbage * more)
 		s.lowered += more
 	}
-	s.queue = sink.NewQueue(writerFunc(s.write), parked)
+	s.queue = sink.NewQueue(writerFunc(s.write), s.shared, parked)
 	stage.onStop = append(stage.onStop, s.queue.StopAfter)
 }
 

@@ -3,6 +3,7 @@
 package sink
 
 import (
+	"cmp"
 	"io"
 	"math"
 	"sync"
@@ -17,10 +18,11 @@ const MaxReused = 1 << 20
 
 // Queue writes the buffers of tasks 0, 1, 2... in that order, whichever ends
 // first. Whoever finds the destination idle does the writing, and the others go
-// back to work.
+// back to work. A Shared destination is always idle.
 type Queue struct {
-	out   io.Writer
-	limit int
+	out    io.Writer
+	shared Shared // or nil
+	limit  int
 
 	mu      sync.Mutex
 	changed sync.Cond
@@ -30,7 +32,7 @@ type Queue struct {
 	ready   [][]byte
 	held    int // capacity of the parked and ready buffers
 	free    [][]byte
-	writing bool
+	writers int
 	err     error
 }
 
@@ -40,8 +42,9 @@ type parkedTask struct {
 }
 
 // NewQueue returns a queue that makes tasks wait rather than hold over limit bytes.
-func NewQueue(out io.Writer, limit int) *Queue {
-	q := &Queue{out: out, limit: limit, last: math.MaxInt, parked: map[int]*parkedTask{}}
+// It writes to shared, unless that is nil, and else to out.
+func NewQueue(out io.Writer, shared Shared, limit int) *Queue {
+	q := &Queue{out: out, shared: shared, limit: limit, last: math.MaxInt, parked: map[int]*parkedTask{}}
 	q.changed.L = &q.mu
 	return q
 }
@@ -57,7 +60,7 @@ func (q *Queue) Submit(task int, buffer []byte, end bool) ([]byte, error) {
 	q.enqueue(task, buffer, end)
 	for {
 		q.drain()
-		if q.err != nil || q.held <= q.limit || task > q.last || task <= q.turn && !q.writing {
+		if q.err != nil || q.held <= q.limit || task > q.last || task <= q.turn && q.writers == 0 {
 			break
 		}
 		q.changed.Wait()
@@ -97,22 +100,34 @@ func (q *Queue) enqueue(task int, buffer []byte, end bool) {
 }
 
 func (q *Queue) drain() {
-	if q.writing {
+	if q.writers > 0 && q.shared == nil {
 		return
 	}
-	q.writing = true
+	q.writers++
 	for len(q.ready) > 0 && q.err == nil {
 		buffer := q.ready[0]
 		q.ready[0], q.ready = nil, q.ready[1:]
-		q.mu.Unlock()
-		_, err := q.out.Write(buffer)
-		q.mu.Lock()
-		if q.err, q.held = err, q.held-cap(buffer); cap(buffer) <= MaxReused {
+		err := q.write(buffer)
+		if q.err, q.held = cmp.Or(q.err, err), q.held-cap(buffer); cap(buffer) <= MaxReused {
 			q.free = append(q.free, buffer[:0])
 		}
 		q.changed.Broadcast()
 	}
-	q.writing = false
+	q.writers--
+}
+
+// write lets go of the lock meanwhile.
+func (q *Queue) write(buffer []byte) (err error) {
+	defer q.mu.Lock()
+	if q.shared == nil {
+		q.mu.Unlock()
+		_, err = q.out.Write(buffer)
+		return err
+	}
+	offset := q.shared.Reserve(len(buffer))
+	q.mu.Unlock()
+	_, err = q.shared.WriteAt(buffer, offset)
+	return err
 }
 
 // StopAfter discards what tasks after the given one have submitted or will.

@@ -122,21 +122,6 @@ func (s *staging) discard() {
 	}
 }
 
-// fileWriter writes a file that will be synced.
-type fileWriter struct {
-	name      string
-	file      *vfs.File
-	written   int64
-	writeback vfs.Writeback
-}
-
-func (w *fileWriter) Write(p []byte) (int, error) {
-	n, err := w.file.Write(p)
-	w.written += int64(n)
-	w.writeback.Reached(w.file, w.written)
-	return n, cannotWrite(w.name, err)
-}
-
 // stagedFile is the Target of a regular file.
 type stagedFile struct {
 	staging
@@ -161,11 +146,14 @@ func stageFile(r replacement, old fs.FileInfo) (Target, error) {
 }
 
 func (s *stagedFile) Prepare() error {
-	err := s.held.Sync()
+	err := s.sync()
 	if err == nil {
 		err = s.syncMadeFolders()
 	}
 	return cannotWrite(s.name, err)
 }
 
-func (s *stagedFile) Discard() { s.discard() }
+func (s *stagedFile) Discard() {
+	s.settle()
+	s.discard()
+}

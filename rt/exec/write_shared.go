@@ -1,0 +1,29 @@
+package exec
+
+import (
+	"github.com/pipec-dev/pipec/rt/sink"
+	"github.com/pipec-dev/pipec/rt/vfs"
+)
+
+// The blocks of a file that may be on their way to the disk.
+const (
+	minSpoolBlocks = 4
+	maxSpoolBlocks = 32
+)
+
+// startFile readies a target that has just been opened. Where there is memory to
+// spare for it, workers write a file at once and past the page cache.
+func (s *Write) startFile(r *run) error {
+	blocks := min(minSpoolBlocks*r.limits.workers, maxSpoolBlocks, r.limits.share/16/len(r.plan.writes)/vfs.SpoolBlock) &^ 1
+	var shared sink.Shared
+	if size := blocks * vfs.SpoolBlock; blocks >= minSpoolBlocks {
+		if shared = sink.Share(s.target, func() []byte { return r.space.Pool.Get(size) }); shared != nil {
+			r.space.Share.Give(-size)
+		}
+	}
+	if s.target = s.wrap.around(s.target); shared == nil || s.spec.Container != nil {
+		return nil
+	}
+	s.shared = shared
+	return s.writeHeader()
+}

@@ -1,0 +1,11 @@
+//go:build !linux
+
+package vfs
+
+import "os"
+
+func writesDirect(*os.File) bool { return false }
+
+func goDirect(*os.File) {}
+
+func allocate(*os.File, int64, int64) {}
