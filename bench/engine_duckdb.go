@@ -23,17 +23,26 @@ func (d duckDB) command(_ context.Context, _ string, j job) ([]string, error) {
 			"SET memory_limit = "+duck.String(j.memory),
 			"SET temp_directory = "+duck.String(outputFolder+"/spill"))
 	}
-	for _, table := range j.inputs {
-		script = append(script, fmt.Sprintf("CREATE VIEW %s AS FROM %s", table.Name, duckDBScan(table)))
-	}
-	script = append(script, fmt.Sprintf("COPY (%s) TO %s", j.sql, duck.String(j.output())))
+	script = append(append(script, duckDBViews(j)...), duck.Copy(j.sql, j.output(), j.copyOptions))
 	return []string{d.binary, strings.Join(script, ";\n")}, nil
+}
+
+func duckDBViews(j job) (statements []string) {
+	for _, table := range j.inputs {
+		statements = append(statements, fmt.Sprintf("CREATE VIEW %s AS FROM %s", table.Name, duckDBScan(table)))
+	}
+	return statements
 }
 
 // duckDBScan declares the types, which spares DuckDB its sniffing pass.
 func duckDBScan(table dataset.Table) string {
 	if table.IsParquet() {
 		return "read_parquet(" + duck.String(table.Path()) + ")"
+	}
+	if table.IsPartitioned() {
+		last := table.Columns[len(table.Columns)-1]
+		table.Columns = table.Columns[:len(table.Columns)-1]
+		table.ScanOptions += fmt.Sprintf(", hive_partitioning = true, hive_types = {%s: %s}", duck.String(last.Name), duck.String(string(last.Type)))
 	}
 	var columns []string
 	for _, column := range table.Columns {
@@ -42,6 +51,6 @@ func duckDBScan(table dataset.Table) string {
 	if table.IsJSONL() {
 		return fmt.Sprintf("read_ndjson(%s, columns = {%s})", duck.String(table.Path()), strings.Join(columns, ", "))
 	}
-	return fmt.Sprintf("read_csv(%s, header = true, auto_detect = false, columns = {%s})",
-		duck.String(table.Path()), strings.Join(columns, ", "))
+	return fmt.Sprintf("read_csv(%s, header = %t, auto_detect = false, columns = {%s}%s)",
+		duck.String(table.Glob()), !table.IsLines(), strings.Join(columns, ", "), table.ScanOptions)
 }

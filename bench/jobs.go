@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+
 	"github.com/pipec-dev/pipec/bench/compare"
 	"github.com/pipec-dev/pipec/bench/dataset"
 )
@@ -28,6 +30,8 @@ type query struct {
 	toParquet bool
 	// toJSONL makes it out/NAME.jsonl.
 	toJSONL bool
+	// suffix ends the output's name in place of ".csv", and copyOptions are DuckDB's for writing it.
+	suffix, copyOptions string
 }
 
 const spillMemory = "200MiB"
@@ -62,5 +66,5 @@ func (q query) output() string {
 	if q.toParquet {
 		return outputFolder + "/" + q.pipe + ".parquet"
 	}
-	return outputFolder + "/" + q.pipe + ".csv"
+	return outputFolder + "/" + q.pipe + cmp.Or(q.suffix, ".csv")
 }

@@ -26,6 +26,9 @@ var commands = map[string]report{
 // jobsOf holds the jobs of each report that does not run allJobs.
 var jobsOf = map[string][]job{}
 
+// flagsOf adds the flags that only one report has, and may change the defaults.
+var flagsOf = map[string]func(*flag.FlagSet, *options){}
+
 const usage = `usage: go run . [REPORT] [flags]
 
   peers         pipec against DuckDB and Polars (the default)
@@ -42,6 +45,7 @@ const usage = `usage: go run . [REPORT] [flags]
   outputs       the output methods
   stores        stores, against SQLite, a plain loop and redis-benchmark
   sql           databases, against their own clients
+  sweep         every stage, function, type and format on seeded data, against DuckDB
   data          only make the inputs
 
 `
@@ -80,6 +84,9 @@ func parseOptions(args []string) options {
 	if len(args) > 0 && commands[args[0]] != nil {
 		if jobs, own := jobsOf[args[0]]; own {
 			opts.jobs = jobs
+		}
+		if own := flagsOf[args[0]]; own != nil {
+			own(flags, &opts)
 		}
 		opts.report, args = commands[args[0]], args[1:]
 	}

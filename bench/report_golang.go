@@ -9,7 +9,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
-	"strings"
 
 	"github.com/pipec-dev/pipec/bench/perrow"
 )
@@ -20,14 +19,6 @@ const (
 	golangRows = 10_000_000
 	// smallRuns is how many runs on 100 rows the median is taken of.
 	smallRuns = 201
-	// golangModule lets the program import perrow by its usual path. It replaces
-	// the first line of the checkout's go.mod, whose requirements stay.
-	golangModule = `module github.com/pipec-dev/pipec/bench
-
-require github.com/pipec-dev/pipec v0.0.0
-
-replace github.com/pipec-dev/pipec => %q
-`
 )
 
 // golangProgram is testdata/golang, built.
@@ -73,35 +64,20 @@ func reportGolang(ctx context.Context, h *harness) error {
 	return err
 }
 
-// buildGolang generates and builds the program in a module of its own, so that this one does not require pipec.
 func buildGolang(ctx context.Context, h *harness) (golangProgram, error) {
 	compiler, err := newPipec(ctx, h)
 	if err != nil {
 		return "", err
 	}
-	module, checkout := filepath.Join(h.scratch, "golang"), filepath.Dir(h.root)
-	sums, sumsErr := os.ReadFile(filepath.Join(checkout, "go.sum"))
-	mod, modErr := os.ReadFile(filepath.Join(checkout, "go.mod"))
-	_, requirements, _ := strings.Cut(string(mod), "\n")
-	err = errors.Join(sumsErr, modErr,
-		os.CopyFS(module, os.DirFS("testdata/golang")),
-		os.CopyFS(filepath.Join(module, "perrow"), os.DirFS("perrow")),
-		os.WriteFile(filepath.Join(module, "go.mod"), []byte(fmt.Sprintf(golangModule, checkout)+requirements), 0o644),
-		os.WriteFile(filepath.Join(module, "go.sum"), sums, 0o644))
+	module, err := h.newModule("golang")
+	if err == nil {
+		err = os.CopyFS(filepath.Join(module, "perrow"), os.DirFS("perrow"))
+	}
 	if err != nil {
 		return "", err
 	}
-	jobs, _ := filepath.Glob(filepath.Join(module, "*.pipe")) // the pattern is well formed
-	binary := h.work("bin/golang")
-	for _, step := range [][]string{
-		append([]string{compiler.compiler, "gen"}, jobs...),
-		{"go", "build", "-buildvcs=false", "-o", binary},
-	} {
-		if err := runTool(ctx, module, step[0], step[1:]...); err != nil {
-			return "", err
-		}
-	}
-	return golangProgram(binary), nil
+	binary, err := compiler.buildModule(ctx, module)
+	return golangProgram(binary), err
 }
 
 func (p golangProgram) time(ctx context.Context, rows, customers, runs, cores int, cases ...string) (timings map[string]perrow.Timing, err error) {

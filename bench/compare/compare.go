@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -70,23 +71,16 @@ func (r *Reference) Check(ctx context.Context, file string) error {
 
 // load puts the file's rows in a table, sorted so that equal multisets line up, and counts them.
 func (r *Reference) load(ctx context.Context, table, file string) (int64, error) {
-	var types, casts, exact, inexact []string
+	var exact, inexact []string
 	for _, column := range r.shape.Columns {
-		types = append(types, duck.String(column.Name)+": "+duck.String(column.Kind.sqlType()))
-		casts = append(casts, fmt.Sprintf("%[1]s::%[2]s AS %[1]s", duck.Name(column.Name), column.Kind.sqlType()))
 		if column.Kind.inexact() {
 			inexact = append(inexact, duck.Name(column.Name))
 		} else {
 			exact = append(exact, duck.Name(column.Name))
 		}
 	}
-	scan := fmt.Sprintf("read_csv(%s, header = true, auto_detect = false, allow_quoted_nulls = false, columns = {%s})",
-		duck.String(file), strings.Join(types, ", "))
-	if strings.HasSuffix(file, ".parquet") {
-		scan = fmt.Sprintf("(SELECT %s FROM read_parquet(%s))", strings.Join(casts, ", "), duck.String(file))
-	} else if strings.HasSuffix(file, ".jsonl") {
-		scan = fmt.Sprintf("read_ndjson(%s, columns = {%s})", duck.String(file), strings.Join(types, ", "))
-	} else if err := r.checkHeader(file); err != nil {
+	scan, err := r.shape.scan(file)
+	if err != nil {
 		return 0, err
 	}
 	if err := r.checkOrder(ctx, scan); err != nil {
@@ -102,7 +96,31 @@ func (r *Reference) load(ctx context.Context, table, file string) (int64, error)
 	return result.RowsAffected()
 }
 
-func (r *Reference) checkHeader(file string) (err error) {
+// scan spells the reading of a file, or of a folder of partitions, with the shape's types.
+func (s Shape) scan(file string) (string, error) {
+	var types, casts []string
+	for _, column := range s.Columns {
+		types = append(types, duck.String(column.Name)+": "+duck.String(column.Kind.sqlType()))
+		casts = append(casts, fmt.Sprintf("%[1]s::%[2]s AS %[1]s", duck.Name(column.Name), column.Kind.sqlType()))
+	}
+	typed := func(scan string) string { return "(SELECT " + strings.Join(casts, ", ") + " FROM " + scan + ")" }
+	scan := fmt.Sprintf("read_csv(%s, header = true, auto_detect = false, allow_quoted_nulls = false, columns = {%s})",
+		duck.String(file), strings.Join(types, ", "))
+	switch filepath.Ext(file) {
+	case "":
+		return typed("read_csv(" + duck.String(file+"/*/*.csv") + ", header = true, all_varchar = true, hive_partitioning = true)"), nil
+	case ".parquet":
+		return typed("read_parquet(" + duck.String(file) + ")"), nil
+	case ".jsonl":
+		return fmt.Sprintf("read_ndjson(%s, columns = {%s})", duck.String(file), strings.Join(types, ", ")), nil
+	case ".gz", ".zst":
+		return scan, nil
+	default:
+		return scan, s.checkHeader(file)
+	}
+}
+
+func (s Shape) checkHeader(file string) (err error) {
 	f, err := os.Open(file)
 	if err != nil {
 		return err
@@ -113,7 +131,7 @@ func (r *Reference) checkHeader(file string) (err error) {
 		return fmt.Errorf("reading the header: %w", err)
 	}
 	var names []string
-	for _, column := range r.shape.Columns {
+	for _, column := range s.Columns {
 		names = append(names, column.Name)
 	}
 	if !slices.Equal(header, names) {

@@ -10,6 +10,10 @@ const (
 	Text Kind = iota
 	// Date is the same day.
 	Date
+	// Timestamp is the same instant.
+	Timestamp
+	// Whole is a 64-bit integer.
+	Whole
 	// Exact is an integer or a decimal: 1 equals 1.0, and nothing else does.
 	Exact
 	// Float reads back as the same 64 bits.
@@ -44,6 +48,10 @@ func (k Kind) sqlType() string {
 	switch k {
 	case Date:
 		return "DATE"
+	case Timestamp:
+		return "TIMESTAMP"
+	case Whole:
+		return "BIGINT"
 	case Exact:
 		// Far more digits than any result has: DuckDB rounds what does not fit, which would hide an error.
 		return "DECIMAL(38,18)"

@@ -34,8 +34,16 @@ func scatter(path string) error {
 	return err
 }
 
+// Glob matches the table's files, relative to where jobs run.
+func (t Table) Glob() string {
+	if t.IsPartitioned() {
+		return t.Path() + "/*/*.csv"
+	}
+	return t.Path()
+}
+
 // Files lists the table's files under root.
 func (t Table) Files(root string) []string {
-	found, _ := filepath.Glob(filepath.Join(root, t.Path())) // the patterns are constants
+	found, _ := filepath.Glob(filepath.Join(root, t.Glob())) // the patterns are constants
 	return found
 }

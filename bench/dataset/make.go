@@ -23,7 +23,12 @@ const macros = `
 	CREATE MACRO scramble(x) AS times62(fold62(times62(x, 4354685564936845355)), 1499201580859392235);`
 
 // Make writes those of the tables that are missing under root. Scale multiplies their row counts.
-func Make(ctx context.Context, root string, scale float64, tables []Table) (err error) {
+func Make(ctx context.Context, root string, scale float64, tables []Table) error {
+	return MakeSeeded(ctx, root, scale, 0, tables)
+}
+
+// MakeSeeded is Make for tables whose values depend on a seed.
+func MakeSeeded(ctx context.Context, root string, scale float64, seed int, tables []Table) (err error) {
 	missing := slices.DeleteFunc(slices.Clone(tables), func(t Table) bool { return exists(root, t) })
 	if len(missing) == 0 {
 		return nil
@@ -44,7 +49,7 @@ func Make(ctx context.Context, root string, scale float64, tables []Table) (err 
 		return err
 	}
 	defer func() { err = errors.Join(err, db.Close()) }()
-	if err := prepare(ctx, db, scale, missing); err != nil {
+	if err := prepare(ctx, db, scale, seed, missing); err != nil {
 		return err
 	}
 	for _, table := range missing {
@@ -55,7 +60,7 @@ func Make(ctx context.Context, root string, scale float64, tables []Table) (err 
 		name, _, isGlob := strings.Cut(table.File, "/*")
 		draft, final := filepath.Join(scratch, name), filepath.Join(folder, name)
 		log.Printf("making %s", final)
-		if _, err := db.ExecContext(ctx, fmt.Sprintf("COPY (%s) TO %s", table.query, duck.String(draft))); err != nil {
+		if _, err := db.ExecContext(ctx, duck.Copy(table.query, draft, table.copyOptions)); err != nil {
 			return fmt.Errorf("making %s: %w", final, err)
 		}
 		if isGlob {
@@ -70,8 +75,8 @@ func Make(ctx context.Context, root string, scale float64, tables []Table) (err 
 	return nil
 }
 
-func prepare(ctx context.Context, db *sql.DB, scale float64, tables []Table) error {
-	script := macros + fmt.Sprintf("CREATE MACRO scaled(n) AS (n * %g::DOUBLE)::BIGINT;", scale)
+func prepare(ctx context.Context, db *sql.DB, scale float64, seed int, tables []Table) error {
+	script := macros + fmt.Sprintf("CREATE MACRO scaled(n) AS (n * %g::DOUBLE)::BIGINT; CREATE MACRO seed() AS %d;", scale, seed) + sweepMacros
 	if slices.ContainsFunc(tables, func(t Table) bool { return t.fromTPCH }) {
 		log.Printf("generating TPC-H at scale %g", scale)
 		script += fmt.Sprintf("CALL dbgen(sf = %g);", scale)

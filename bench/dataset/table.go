@@ -30,10 +30,13 @@ type Table struct {
 	Name    string
 	File    string
 	Columns []Column
+	// ScanOptions follow the others in DuckDB's read_csv.
+	ScanOptions string
 
 	// query gives the rows in file order. It may use the macros in make.go.
-	query    string
-	fromTPCH bool
+	query       string
+	copyOptions string
+	fromTPCH    bool
 }
 
 // Path is the table's file, relative to where jobs run.

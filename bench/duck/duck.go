@@ -31,3 +31,11 @@ func String(text string) string {
 func Name(name string) string {
 	return `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
 }
+
+// Copy spells the statement that writes a query's rows to a path. There may be no options.
+func Copy(query, path, options string) string {
+	if options != "" {
+		options = " (" + options + ")"
+	}
+	return "COPY (" + query + ") TO " + String(path) + options
+}
