@@ -49,7 +49,7 @@ func production[P any](all *participle.Parser[root]) *participle.Parser[P] {
 // Parse reads a .pipe file. A declaration with a syntax error gives one
 // diagnostic and is left out of the tree, which holds all the others.
 func Parse(name string, text []byte) (*File, Diagnostics) {
-	source := strings.ReplaceAll(strings.TrimPrefix(string(text), "\ufeff"), "\r\n", "\n")
+	source := strings.ReplaceAll(strings.TrimPrefix(string(text), byteOrderMark), "\r\n", "\n")
 	f := &File{Name: name, Lines: strings.Split(strings.TrimSuffix(source, "\n"), "\n"), text: source}
 	statements, err := split(f.takeComments(scan(source)))
 	if err != nil {

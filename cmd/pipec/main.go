@@ -18,6 +18,7 @@ type commands struct {
 	Gen     genCommand     `cmd:"" help:"Write jobs as Go functions in the package in this folder, for go generate."`
 	Check   checkCommand   `cmd:"" help:"Report the mistakes in jobs, without reading their data."`
 	Explain explainCommand `cmd:"" help:"Print a job's optimised plan and the reasons for it."`
+	Fmt     fmtCommand     `cmd:"" help:"Put jobs in the standard layout."`
 	Init    initCommand    `cmd:"" help:"Print a source declaration for files or a database table."`
 	Find    findCommand    `cmd:"" help:"Print the rows with a key from a sorted output folder."`
 	Version versionCommand `cmd:"" help:"Print the version of pipec, and of the Go that built it."`
