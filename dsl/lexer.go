@@ -111,7 +111,8 @@ func nextToken(s string) (lexer.TokenType, int) {
 		return enclosed(s, 1, quotedToken, false)
 	case c == '\'':
 		return enclosed(s, 1, invalidToken, true)
-	case c == '#':
+	case c == '#', strings.HasPrefix(s, "--") && (len(s) == 2 || !isDigit(s[2])):
+		// Read as two signs, a SQL comment of one word would change the result.
 		return invalidToken, lineLength(s)
 	case isDigit(c) || c == '.' && len(s) > 1 && isDigit(s[1]):
 		n := len(numberPrefix.FindString(s))
