@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -14,6 +15,7 @@ type OrderCheck struct {
 	by    string
 	spans sequence[span]
 	last  []byte // the key of the last row of the tasks so far
+	first span   // of the first of them with rows
 }
 
 // span is the ends of a task's rows.
@@ -47,7 +49,7 @@ func (c *OrderCheck) follow(s span) error {
 	if s.first < string(c.last) {
 		return c.disorder(s.path, s.line)
 	}
-	c.last = append(c.last[:0], s.last...)
+	c.first, c.last = cmp.Or(c.first, s), append(c.last[:0], s.last...)
 	return nil
 }
 

@@ -23,6 +23,7 @@ type Plan struct {
 
 	checkpoints []*Checkpoint
 	identity    Identity
+	now         int64 // see Now
 	// outputs are in the order that the job wrote them.
 	outputs []output
 }
