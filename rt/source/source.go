@@ -31,6 +31,9 @@ type Env struct {
 	Means access.Means
 	// Keep, if set, reports whether a file in the given folders may hold rows that the job wants.
 	Keep func(hive.Folders) bool
+	// Assigned, if set, is the splits that another process has made for this one.
+	// Resolve then finds the input as that process did, and only this part of it.
+	Assigned []Split
 }
 
 // Source is a declared source, ready to be read once.
@@ -54,13 +57,30 @@ type Extent struct {
 	Paths []string // of its local files, in name order
 	// Objects holds the path and the version of each remote file.
 	Objects []string
+	// Files is the local and the remote files.
+	Files []File
+	// Guess, if set, is Splits without reading the input. It gives only about the
+	// first take bytes of each split. A cut may fall inside a record, and then
+	// reading the split before it fails. Lines are not counted.
+	Guess func(ctx context.Context, size, take int64) ([]Split, error)
 }
 
-// Split is a range of whole records of one file.
+// File is one version of a file.
+type File struct {
+	Path, Version string
+	Size          int64
+}
+
+// Split is a range of whole records of one file, or some rows of a database.
 type Split struct {
 	Path       string
 	Start, End int64
 	Line       int64 // of the first record
+	// Size and Version are the file's. Whoever assigns the split takes them from the Extent.
+	Size    int64
+	Version string
+	// Detail is for a source without files.
+	Detail string
 }
 
 // Scan is a source being read.

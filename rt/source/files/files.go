@@ -126,6 +126,7 @@ func Extent(all []File) source.Extent {
 		} else if f.Path != Stdin {
 			extent.Paths = append(extent.Paths, f.Path)
 		}
+		extent.Files = append(extent.Files, source.File{Path: f.Path, Version: f.version, Size: f.Size})
 		extent.Bytes += f.Size
 	}
 	if slices.ContainsFunc(all, File.Stream) {

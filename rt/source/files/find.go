@@ -36,6 +36,9 @@ func list(env source.Env, path string) ([]File, error) {
 	if path == Stdin && env.Stdin == nil {
 		return nil, errors.New("this run has no standard input")
 	}
+	if env.Assigned != nil {
+		return filesOf(env.Assigned), nil
+	}
 	if !access.IsRemote(path) {
 		return Expand(path)
 	}
@@ -49,6 +52,15 @@ func list(env source.Env, path string) ([]File, error) {
 		found[i] = File{Path: o.Path, Size: o.Size, version: o.Version}
 	}
 	return found, err
+}
+
+func filesOf(splits []source.Split) (found []File) {
+	for i, split := range splits {
+		if i == 0 || split.Path != splits[i-1].Path {
+			found = append(found, File{Path: split.Path, Size: split.Size, version: split.Version})
+		}
+	}
+	return found
 }
 
 // With returns a source that is resolved with the given source.Env.Means and Keep.
