@@ -69,8 +69,8 @@ func (s *fileScan) newSurvey() survey {
 	if s.options.Lines {
 		return survey{}
 	}
-	if s.split != nil {
-		return survey{} // the file's other splits would not hear of a guess
+	if s.split != nil && s.split.Start > 0 {
+		return survey{guesses: s.surveyed.guesses}
 	}
 	return survey{rowsLeft: guessRows}
 }

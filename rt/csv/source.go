@@ -48,6 +48,8 @@ type Source struct {
 	settings *settings
 	env      source.Env
 	files    []files.File
+
+	surveyed headSurvey // for the latest split that does not start its file
 }
 
 var _ source.Source[*Batch] = (*Source)(nil)
@@ -72,7 +74,10 @@ func (s *Source) Resolve(env source.Env) (extent source.Extent, err error) {
 		env.Reserve = func(int) error { return nil }
 	}
 	s.env = env
-	return files.Extent(s.files), nil
+	if extent = files.Extent(s.files); !s.trapping { // a trap would take the pieces of a record for rows
+		extent.Guess = s.guessSplits
+	}
+	return extent, nil
 }
 
 // Open implements source.Source.
@@ -86,6 +91,9 @@ func (s *Source) Open(ctx context.Context, split *source.Split) (source.Scan[*Ba
 	i := slices.IndexFunc(s.files, func(f files.File) bool { return f.Path == split.Path })
 	if i < 0 || split.Start < 0 || split.Start > split.End || split.End > s.files[i].Size {
 		return nil, fmt.Errorf("%s: bytes %d to %d are no longer part of %s", split.Path, split.Start, split.End, s.path)
+	}
+	if split.Start > 0 && s.surveyed.path != split.Path {
+		s.surveyed = headSurvey{split.Path, s.surveyHead(ctx, s.files[i])}
 	}
 	return s.newScan(ctx, s.files[i:i+1], split), nil
 }
