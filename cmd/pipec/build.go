@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -13,8 +14,9 @@ import (
 
 type buildCommand struct {
 	planning
+	targeting
 	// Not --output, which is a likely name for a param.
-	Executable string   `short:"o" placeholder:"BIN" help:"The file to write, or a folder for it. By default, the job's name without .pipe."`
+	Executable string   `short:"o" placeholder:"BIN" help:"The file to write, or a folder for it. By default, the job's name without .pipe. For Spark, the folder to fill."`
 	Job        string   `arg:"" help:"The .pipe file."`
 	JobFlags   []string `arg:"" optional:"" passthrough:"all" help:"Params that show the planner where the data is. The executable does not keep them."`
 }
@@ -25,28 +27,38 @@ func (c *buildCommand) Run() error {
 		c.Executable = c.JobFlags[i+1]
 		c.JobFlags = slices.Delete(c.JobFlags, i, i+2)
 	}
+	if c.cluster = c.forSpark(&c.JobFlags); c.cluster {
+		// For the imports as well as the build. GOARCH is still the user's.
+		if err := os.Setenv("GOOS", "linux"); err != nil {
+			return err
+		}
+	}
 	job, flags, err := c.plan(c.Job, c.JobFlags, true)
 	if err != nil {
 		return err
-	}
-	path := c.destination()
-	if err := c.checkReplaceable(path); err != nil {
-		return usageError{err}
 	}
 	cache, err := compile.OpenCache()
 	if err != nil {
 		return err
 	}
 	defer announceIfSlow(c.Job, flags.Quiet)()
+	if c.cluster {
+		return buildForSpark(cache, job.Program(), cmp.Or(c.Executable, c.name()+"-spark"))
+	}
+	path := c.destination()
+	if err := c.checkReplaceable(path); err != nil {
+		return usageError{err}
+	}
 	return cache.Build(job.Program(), path)
 }
+
+func (c *buildCommand) name() string { return strings.TrimSuffix(filepath.Base(c.Job), ".pipe") }
 
 func (c *buildCommand) destination() string {
 	if info, err := os.Stat(c.Executable); c.Executable != "" && (err != nil || !info.IsDir()) {
 		return c.Executable
 	}
-	name := strings.TrimSuffix(filepath.Base(c.Job), ".pipe") + toolchain.ExecutableSuffix(toolchain.TargetOS())
-	return filepath.Join(c.Executable, name)
+	return filepath.Join(c.Executable, c.name()+toolchain.ExecutableSuffix(toolchain.TargetOS()))
 }
 
 // checkReplaceable guards a job's source, and devices, from being renamed over.

@@ -12,6 +12,7 @@ import (
 // planning holds the flags of every command that plans a job.
 type planning struct {
 	explains    bool
+	cluster     bool
 	DisablePass []string `placeholder:"NAME" help:"Leave out an optional pass. Repeatable; goes before the file."`
 }
 
@@ -30,17 +31,28 @@ func (p planning) Validate() error {
 func (p planning) plan(file string, args []string, standalone bool) (*compile.Job, compile.Flags, error) {
 	// Job flags cannot be parsed until the job has been checked.
 	loading := func() func() { return announceIfSlow(file, slices.Contains(args, "--quiet")) }
-	job, err := compile.Loader{Cross: standalone, Loading: loading}.File(file)
+	job, err := compile.Loader{Cross: standalone, Cluster: p.cluster, Loading: loading}.File(file)
 	if err != nil {
 		return nil, compile.Flags{}, err
 	}
 	flags, err := job.ParseFlags(args)
 	if err != nil {
-		return nil, flags, usageError{err}
+		return nil, flags, usageError{misplaced(err)}
 	}
 	options := compile.Options{Params: flags.Params, Disable: p.DisablePass, Standalone: standalone, Explain: p.explains}
 	if flags.NoCheckpoints {
 		options.Disable = append(options.Disable, "checkpoints")
 	}
 	return job, flags, job.Optimise(options)
+}
+
+// misplaced adds a hint where an unknown job flag is one of pipec's own.
+func misplaced(err error) error {
+	switch flag, _, _ := strings.Cut(err.Error(), ":"); flag {
+	case "unknown flag --spark", "unknown flag --spark-conf":
+		return fmt.Errorf("%w; write pipec run --spark MASTER before the file", err)
+	case "unknown flag --target":
+		return fmt.Errorf("%w; build and explain take --target spark, before any params", err)
+	}
+	return err
 }

@@ -9,6 +9,7 @@ import (
 
 type runCommand struct {
 	planning
+	submitting
 	// One list, because kong would otherwise take --help after the file for its own.
 	Job []string `arg:"" passthrough:"partial" help:"The .pipe file, then its job flags. \"pipec run JOB.pipe --help\" lists those."`
 }
@@ -18,6 +19,10 @@ func (c *runCommand) Run() error {
 		c.Job = c.Job[1:] // kong keeps it in a passthrough list
 	}
 	file, args := c.Job[0], c.Job[1:]
+	if err := c.check(); err != nil {
+		return usageError{err}
+	}
+	c.cluster = c.Spark != ""
 	job, flags, err := c.plan(file, args, false)
 	if err != nil {
 		return err
@@ -29,6 +34,9 @@ func (c *runCommand) Run() error {
 	executable, err := cache.Executable(job.Program(), func() func() { return announceIfSlow(file, flags.Quiet) })
 	if err != nil {
 		return err
+	}
+	if c.cluster {
+		return c.submit(file, executable, args)
 	}
 	// The first argument is the name that process lists show.
 	if err := become(executable, append([]string{filepath.Base(file)}, args...)); err != nil {

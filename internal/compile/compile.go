@@ -7,6 +7,7 @@ import (
 	"go/types"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/pipec-dev/pipec"
 	"github.com/pipec-dev/pipec/codegen"
@@ -24,19 +25,22 @@ type Job struct {
 	Plan    *ir.Plan
 	text    []byte
 	project *toolchain.Project // nil unless the job imports
+	cluster bool
 }
 
 // File reads and checks a job. Mistakes in it come back as dsl.Diagnostics.
 func File(path string) (*Job, error) { return Loader{}.File(path) }
 
 // Text is File for a job that is already in memory.
-func Text(name string, text []byte) (*Job, error) { return Loader{}.text(name, text) }
+func Text(name string, text []byte) (*Job, error) { return Loader{}.Text(name, text) }
 
 // Loader says how the Go packages that a job imports are loaded. They come from
 // the module that holds the job's file.
 type Loader struct {
 	// Cross reads them as for GOOS and GOARCH, and not for this machine.
 	Cross bool
+	// Cluster makes it a job for a cluster, and refuses what cannot work on one.
+	Cluster bool
 	// Loading, if set, is called first, and what it returns afterwards.
 	Loading func() (done func())
 }
@@ -47,11 +51,12 @@ func (l Loader) File(path string) (*Job, error) {
 	if err != nil {
 		return nil, err
 	}
-	return l.text(path, text)
+	return l.Text(path, text)
 }
 
-func (l Loader) text(name string, text []byte) (*Job, error) {
-	job := &Job{text: text}
+// Text is File for a job that is already in memory.
+func (l Loader) Text(name string, text []byte) (*Job, error) {
+	job := &Job{text: text, cluster: l.Cluster}
 	var code gocode.Code
 	load := func(paths []string) (_ map[string]*types.Package, err error) {
 		if l.Loading != nil {
@@ -68,7 +73,13 @@ func (l Loader) text(name string, text []byte) (*Job, error) {
 		return code.Imports, err
 	}
 	var err error
-	if job.Plan, err = check.FileWith(name, text, check.Options{Import: load, Pure: code.Pure}); err != nil {
+	job.Plan, err = check.FileWith(name, text, check.Options{Import: load, Pure: code.Pure})
+	if l.Cluster && err != nil {
+		err = adviseForCluster(err)
+	} else if l.Cluster {
+		err = checkForCluster(job.Plan)
+	}
+	if err != nil {
 		return nil, err
 	}
 	return job, nil
@@ -102,6 +113,10 @@ type Options struct {
 // once.
 func (j *Job) Optimise(o Options) error {
 	options := passes.Options{Disable: o.Disable, Standalone: o.Standalone}
+	if j.cluster {
+		// A cluster recovers from its shuffles.
+		options.Disable = append(slices.Clip(o.Disable), "checkpoints")
+	}
 	if !o.NoData {
 		options.Data = sqlprobe.Beside(probe.New(o.Params), j.Plan, o.Explain, OpenCache)
 	}
@@ -113,6 +128,7 @@ func (j *Job) Optimise(o Options) error {
 func (j *Job) Program() toolchain.Program {
 	return toolchain.Program{
 		Project: j.project,
+		Cluster: j.cluster,
 		Key:     []string{j.Plan.File, string(j.text), ir.Format(j.Plan)},
 		Source: func() ([]byte, error) {
 			source, err := codegen.Main(j.Plan)

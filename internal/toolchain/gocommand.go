@@ -38,6 +38,7 @@ type goBuild struct {
 	work          string   // a scratch folder
 	target        []string // settings that override the user's
 	race, checked bool
+	cluster       bool
 	project       *Project // nil unless the job imports
 	overlay       string
 }
@@ -65,6 +66,9 @@ func (b goBuild) flags() []string {
 	var tags []string
 	if b.checked {
 		tags = append(tags, "pipec_check")
+	}
+	if b.cluster {
+		tags = append(tags, "pipec_cluster")
 	}
 	if p := b.project; p != nil {
 		flags, tags = append(flags, "-overlay="+b.overlay), append(tags, p.tags)

@@ -28,6 +28,9 @@ spark.ui.enabled false
 spark.shuffle.readHostLocalDisk false
 `
 
+// hosts are two names of 127.0.0.1. Spark starts a second attempt at a slow task only on another host.
+var hosts = []string{"127.0.0.1", "localhost"}
+
 const daemonOptions = "-Dspark.master.rest.enabled=false -XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
 
 // Cluster is a master and its workers.
@@ -64,7 +67,7 @@ func Start(ctx context.Context, dir string, workers int, env ...string) (*Cluste
 	if err := os.WriteFile(filepath.Join(dir, "spark-defaults.conf"), []byte(settings), 0o600); err != nil {
 		return nil, err
 	}
-	if c.master, err = c.launch("master.Master"); err != nil {
+	if c.master, err = c.launch("master.Master", hosts[0]); err != nil {
 		return nil, err
 	}
 	if c.Master, err = c.master.await(ctx, `Starting Spark master at (spark://\S+)\n`); err == nil {
@@ -79,7 +82,7 @@ func Start(ctx context.Context, dir string, workers int, env ...string) (*Cluste
 // AddWorkers starts more workers, and waits until they have registered.
 func (c *Cluster) AddWorkers(ctx context.Context, count int) error {
 	for range count {
-		worker, err := c.launch("worker.Worker", "--cores", "1", "--memory", "8g", c.Master)
+		worker, err := c.launch("worker.Worker", hosts[min(len(c.Workers), 1)], "--cores", "1", "--memory", "8g", c.Master)
 		if err != nil {
 			return err
 		}
@@ -102,7 +105,7 @@ func (c *Cluster) Stop() error {
 	return errors.Join(failures...)
 }
 
-func (c *Cluster) launch(class string, args ...string) (*Daemon, error) {
+func (c *Cluster) launch(class, host string, args ...string) (*Daemon, error) {
 	dir, err := os.MkdirTemp(c.dir, strings.Split(class, ".")[0])
 	if err != nil {
 		return nil, err
@@ -113,9 +116,9 @@ func (c *Cluster) launch(class string, args ...string) (*Daemon, error) {
 		return nil, err
 	}
 	defer func() { _ = log.Close() }()
-	d.cmd = exec.Command(Launcher, append([]string{"org.apache.spark.deploy." + class, "--host", "127.0.0.1", "--port", "0", "--webui-port", "0"}, args...)...)
+	d.cmd = exec.Command(Launcher, append([]string{"org.apache.spark.deploy." + class, "--host", host, "--port", "0", "--webui-port", "0"}, args...)...)
 	d.cmd.Env = slices.Concat(os.Environ(), c.Env, []string{
-		"SPARK_DAEMON_JAVA_OPTS=" + daemonOptions, "SPARK_WORKER_DIR=" + filepath.Join(dir, "work"), "SPARK_LOCAL_DIRS=" + filepath.Join(dir, "local"),
+		"SPARK_LOCAL_HOSTNAME=" + host, "SPARK_DAEMON_JAVA_OPTS=" + daemonOptions, "SPARK_WORKER_DIR=" + filepath.Join(dir, "work"), "SPARK_LOCAL_DIRS=" + filepath.Join(dir, "local"),
 	})
 	d.cmd.Dir, d.cmd.Stdout, d.cmd.Stderr = dir, log, log
 	d.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
