@@ -10,7 +10,6 @@ import (
 	"go/token"
 	"go/types"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/pipec-dev/pipec/codegen"
@@ -41,7 +40,7 @@ func Generate(path, function string) (*File, error) {
 	if err := file.readOld(); err != nil {
 		return nil, err
 	}
-	own, err := gocode.LoadOwn(dir, append(brokenFiles(dir), filepath.Join(dir, file.Name)), importsOf(path, text))
+	own, err := LoadOwn(dir, path, importsOf(path, text))
 	if err != nil {
 		return nil, err
 	}

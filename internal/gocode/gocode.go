@@ -25,6 +25,7 @@ type Code struct {
 	// Imports holds the packages that the job may import, by path.
 	Imports map[string]*types.Package
 	pure    map[types.Object]bool
+	roots   []*packages.Package
 }
 
 // Pure reports whether a function's doc comment has the line //pipec:pure.
@@ -39,6 +40,7 @@ func (c *Code) LoadImports(cache *toolchain.Cache, project *toolchain.Project, p
 	}
 	return errors.Join(refused, cache.Inspect(project, paths, func(s toolchain.GoSettings) error {
 		loaded, err := packages.Load(&packages.Config{Mode: mode, Dir: s.Dir, Env: s.Env, BuildFlags: s.Flags}, paths...)
+		c.roots = loaded
 		for _, p := range loaded {
 			err = errors.Join(err, c.admit(p, firstFault(p, project.ImportPath() == "")))
 		}

@@ -43,7 +43,7 @@ func LoadOwn(dir string, hidden, imports []string) (*Own, error) {
 	if i < 0 {
 		return nil, fmt.Errorf("cannot load the Go package in %s: %s", dir, whyNotLoaded(config, err))
 	}
-	o := &Own{loaded: loaded[i], Package: loaded[i].Types}
+	o := &Own{Code: Code{roots: loaded}, loaded: loaded[i], Package: loaded[i].Types}
 	if err := syntaxErrors(o.loaded); err != nil {
 		return nil, err
 	}
