@@ -109,6 +109,7 @@ func (f *flow) cite(pos ir.Pos) {
 
 // pass takes the row, which n has given, to all that read n.
 func (f *flow) pass(n ir.Node) {
+	f.count(n)
 	uses := f.gen.uses[n]
 	if len(uses) > 1 {
 		for _, column := range n.Columns() {

@@ -62,6 +62,7 @@ type generator struct {
 	api       api
 	traps     traps
 	stores    stores
+	analysis  *analysis // nil in an ordinary job
 }
 
 func newGenerator(plan *ir.Plan, file *jen.File, typeName string) *generator {
@@ -79,14 +80,19 @@ func newGenerator(plan *ir.Plan, file *jen.File, typeName string) *generator {
 
 // Main returns a package main that runs the plan as a standalone job.
 func Main(plan *ir.Plan) ([]byte, error) {
-	g := newGenerator(plan, jen.NewFile("main"), "pipeline")
+	return newGenerator(plan, jen.NewFile("main"), "pipeline").main("Main")
+}
+
+// main writes a program that hands the job to the given function of package job.
+func (g *generator) main(entry string) ([]byte, error) {
+	plan := g.plan
 	g.declareParams(func(*ir.Param) bool { return false }) // flags set them
 	g.wire()
 	name := strings.TrimSuffix(filepath.Base(plan.File), ".pipe")
 	spec := fields{}.add("Name", jen.Lit(name)).addIf(len(plan.Params) > 0, "Params", g.paramFlags()).add("Plan", member("plan"))
 	g.file.Func().Id("main").Params().Block(
 		jen.Id(receiver).Op(":=").Op("&").Id(g.typeName).Values(),
-		jen.Qual(jobPath, "Main").Call(spec.multiline(jen.Qual(jobPath, "Spec"))),
+		jen.Qual(jobPath, entry).Call(spec.multiline(jen.Qual(jobPath, "Spec"))),
 	)
 	return g.render()
 }
@@ -123,6 +129,7 @@ func (g *generator) wire() {
 		case *ir.Write:
 			g.operators[n] = g.addSink(n)
 		}
+		g.claim(n)
 	}
 	for _, n := range nodes {
 		if join, ok := g.operators[n].(*join); ok {

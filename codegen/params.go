@@ -39,10 +39,11 @@ func (g *generator) param(param *ir.Param) scalar.Value {
 // paramFlags spells a []job.Param.
 func (g *generator) paramFlags() jen.Code {
 	var flags fields
+	conceal := ir.Concealer(g.plan)
 	for _, param := range g.plan.Params {
-		flag := fields{}.add("Name", jen.Lit(param.Name)).add("Type", jen.Lit(param.Type.String())).addIf(param.Doc != "", "Doc", jen.Lit(param.Doc))
+		flag := fields{}.add("Name", jen.Lit(param.Name)).add("Type", jen.Lit(param.Type.String())).addIf(param.Doc != "", "Doc", jen.Lit(conceal(param.Doc)))
 		if param.Default != nil {
-			flag = flag.add("Default", jen.Lit(ir.FormatExpr(param.Default)))
+			flag = flag.add("Default", jen.Lit(conceal(ir.FormatExpr(param.Default))))
 		}
 		flag = flag.addIf(param.Default == nil && !param.Type.Nullable, "Required", jen.True()).
 			add("Set", jen.Qual(jobPath, "Into").Call(jen.Op("&").Add(member(g.params[param])), flagParser(param.Type)))

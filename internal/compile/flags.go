@@ -18,7 +18,7 @@ type Flags struct {
 
 // takesValue lists the flags that rt/job gives every job.
 var takesValue = map[string]bool{
-	"workers": true, "memory": true, "tmp": true,
+	"workers": true, "memory": true, "tmp": true, "cpu-profile": true, "heap-profile": true,
 	"compress-spill": false, "fresh": false, "resume": false, "no-checkpoints": false,
 	"stats": false, "quiet": false, "help": false, "h": false,
 }

@@ -54,7 +54,7 @@ func (s *fileScan) openInput(f files.File) (*input, error) {
 		text := s.ahead.Open(f, s.waiting)
 		h.from, in.closer = text, text
 	} else {
-		content, err := files.Open(s.ctx, s.env, f)
+		content, err := files.OpenCounted(s.ctx, s.env, f)
 		if err != nil {
 			return nil, err
 		}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"log/slog"
-	"os"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -53,6 +52,12 @@ type Config struct {
 	Starve bool
 }
 
+// descriptor is an *os.File, or a writer in front of one.
+type descriptor interface {
+	io.Writer
+	Fd() uintptr
+}
+
 // run is a plan being run.
 type run struct {
 	ctx    context.Context
@@ -73,6 +78,10 @@ type run struct {
 	reserved atomic.Int64 // by sources, for large records
 	atEnd    []func()     // likewise
 
+	current   *node     // whose stages are running
+	analysis  *Analysis // set in a rehearsal
+	bytesRead atomic.Int64
+
 	stages                             []rt.StageStats
 	rowsRead, rowsWritten, rowsTrapped atomic.Int64
 }
@@ -84,7 +93,7 @@ func newRun(ctx context.Context, plan *Plan, config Config) (*run, error) {
 	}
 	config.Files.Context = ctx
 	for _, out := range []*io.Writer{&config.Stdout, &config.Stderr} {
-		if file, ok := (*out).(*os.File); ok {
+		if file, ok := (*out).(descriptor); ok {
 			*out = config.Files.Interruptible(file) // it may be a pipe that no one reads
 		}
 	}
@@ -115,16 +124,7 @@ func (p *Plan) Run(ctx context.Context, config Config) (rt.Stats, error) {
 	}
 	defer r.close()
 	err = r.complete(r.finishAll)
-	return rt.Stats{
-		Duration:     time.Since(r.start),
-		Workers:      r.limits.workers,
-		RowsRead:     r.rowsRead.Load(),
-		RowsWritten:  r.rowsWritten.Load(),
-		RowsTrapped:  r.rowsTrapped.Load(),
-		PeakMemory:   int64(r.space.Pool.Peak()),
-		SpilledBytes: r.space.Store.Written(),
-		Stages:       r.stages,
-	}, err
+	return r.stats(), err
 }
 
 // complete finishes what an earlier run has left, finds the inputs, opens the

@@ -93,7 +93,7 @@ func readPieces[B Batch](w *Worker, reader source.Reader[B], kernel func(*Worker
 func (s *Scan) resolve(r *run) (err error) {
 	if s.find != nil {
 		s.extent, err = s.find(source.Env{
-			Files: r.config.Files, Stdin: r.config.Stdin, Reserve: r.reserve,
+			Files: r.config.Files, Stdin: r.config.Stdin, Reserve: r.reserve, Advance: r.advance(),
 			Context: r.ctx, Workers: r.limits.workers, AtEnd: func(end func()) { r.atEnd = append(r.atEnd, end) },
 		})
 	}

@@ -110,12 +110,14 @@ func (r *run) finishAll() error {
 	}
 	order := r.plan.ordered()
 	for n := nextNode(order); n != nil; n = nextNode(order) {
+		r.current = n
 		if err := n.op.finish(r); err != nil {
 			return err
 		}
 		n.done = true
 		for _, n := range order {
 			if join, ok := n.op.(*Join); ok && join.undecided && join.build.complete() {
+				r.current = n
 				if err := join.buildTable(r); err != nil {
 					return err
 				}

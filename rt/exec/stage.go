@@ -7,9 +7,6 @@ import (
 	"math"
 	"sync"
 	"sync/atomic"
-	"time"
-
-	"github.com/pipec-dev/pipec/rt"
 )
 
 // stage is one pass of the workers over numbered tasks. When a task fails,
@@ -33,6 +30,8 @@ type stage struct {
 
 	last  atomic.Int64 // the last task that is wanted
 	tasks atomic.Int64
+	count int // of all its tasks, if that is known
+	meter meter
 
 	mu        sync.Mutex
 	err       error
@@ -62,6 +61,7 @@ func (r *run) newStage(name string, n *node) *stage {
 // each runs tasks 0 to count-1.
 func (s *stage) each(count int, do func(w *Worker, task int) error) error {
 	var next atomic.Int64
+	s.count = count
 	return s.work(count, func(w *Worker) {
 		for task := int(next.Add(1) - 1); task < count; task = int(next.Add(1) - 1) {
 			if !w.do(task, func() error { return do(w, task) }) {
@@ -90,7 +90,7 @@ func (s *stage) work(workers int, loop func(*Worker)) error {
 	if s.workers = s.workersFor(workers); s.workers == 0 {
 		return nil
 	}
-	start, spilled := time.Now(), s.run.space.Store.Written()
+	s.startMeter()
 	for _, in := range s.reached {
 		if starter, ok := in.node.op.(interface{ startStage(*stage) }); ok {
 			starter.startStage(s)
@@ -99,9 +99,7 @@ func (s *stage) work(workers int, loop func(*Worker)) error {
 	defer context.AfterFunc(s.run.ctx, func() { s.stopAfter(-1) })()
 	s.runWorkers(loop)
 	s.run.origin += uint32(s.tasks.Load()) // so that no two rows of a run have one position
-	s.run.stages = append(s.run.stages, rt.StageStats{
-		Name: s.name, Duration: time.Since(start), Tasks: int(s.tasks.Load()), SpilledBytes: s.run.space.Store.Written() - spilled,
-	})
+	s.record()
 	if err := context.Cause(s.run.ctx); err != nil {
 		return err
 	}
@@ -121,6 +119,7 @@ func (s *stage) runWorkers(loop func(*Worker)) {
 func (s *stage) runWorker(loop func(*Worker)) {
 	w := &Worker{stage: s, ports: make([]port, len(s.run.plan.inlets))}
 	defer context.AfterFunc(s.run.ctx, func() { w.cancelled.Store(true) })()
+	defer s.meter.workerDone()
 	err := errExited
 	defer func() { s.fail(-1, err) }()
 	err = w.catch(func() {

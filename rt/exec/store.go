@@ -43,7 +43,7 @@ func (s *Store) openTarget(r *run) error {
 		return s.explain(s.badSite)
 	}
 	cache := &storeCache{run: r, left: r.limits.share / 2}
-	backend, err := s.site.Open(r.ctx, store.Env{Files: r.config.Files, Writes: s.changes != nil, Cache: cache.take})
+	backend, err := s.site.Open(r.ctx, store.Env{Files: r.config.Files, Writes: s.changes != nil && !r.rehearses(), Cache: cache.take})
 	if err != nil {
 		return s.explain(err)
 	}

@@ -15,6 +15,8 @@ type Table interface {
 	Destination() sink.Destination
 	// Open comes before any row is encoded.
 	Open() error
+	// Rehearse takes the place of Attach and Open in a run that changes nothing.
+	Rehearse() error
 }
 
 // tableOutput takes the place of a Write's own output.

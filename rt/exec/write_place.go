@@ -33,6 +33,8 @@ func (p FilePlace) destination() sink.Destination {
 // openFile returns the target for the bytes as they are to be stored.
 func (p FilePlace) openFile(r *run) (sink.Target, error) {
 	switch {
+	case r.rehearses():
+		return nowhere{}, nil
 	case p.Path == "/dev/stderr":
 		return sink.Stream("standard error", r.config.Stderr), nil
 	case p.Path == standardStream || p.Path == "/dev/stdout":
@@ -48,6 +50,9 @@ func (p FilePlace) openFile(r *run) (sink.Target, error) {
 }
 
 func (p FilePlace) openTree(r *run) (sink.Tree, error) {
+	if r.rehearses() {
+		return nowhere{}, nil
+	}
 	if !access.IsRemote(p.Path) {
 		return sink.OpenTree(r.config.Files, p.Path, p.Create, p.Partitioned)
 	}

@@ -20,7 +20,7 @@ const maxWorkers = 4096
 type settings struct {
 	workers                      int
 	memory                       int64
-	tmp                          string
+	tmp, cpuProfile, heapProfile string
 	compressSpill, stats, quiet  bool
 	fresh, resume, noCheckpoints bool
 }
@@ -33,7 +33,9 @@ const commonUsage = `  --workers N	the most cores to use (default: all)
   --resume	resume even from work whose inputs cannot be checked for changes
   --no-checkpoints	turn off the checkpoints that pipec inserted
   --stats	report rows, time, memory and spill on standard error
-  --quiet	report nothing but errors
+  --cpu-profile FILE	write a CPU profile, for go tool pprof
+  --heap-profile FILE	write a profile of the Go heap as the job ends
+  --quiet	report nothing but errors, and show no progress bar
   --help	show this text
 `
 
@@ -56,6 +58,12 @@ func (spec Spec) parseFlags(args []string) (settings, error) {
 	given := map[string]bool{}
 	for _, param := range spec.Params {
 		param.define(flags, given)
+	}
+	// These give way to a param of the same name.
+	for name, path := range map[string]*string{"cpu-profile": &s.cpuProfile, "heap-profile": &s.heapProfile} {
+		if flags.Lookup(name) == nil {
+			flags.StringVar(path, name, "", "")
+		}
 	}
 	if err := flags.Parse(args); err != nil {
 		return s, withTwoDashes(err)

@@ -3,19 +3,19 @@ package job
 import (
 	"context"
 	"fmt"
+	"io"
 	"log/slog"
-	"os"
 )
 
-func (s settings) logger() *slog.Logger {
+func (s settings) logger(out io.Writer) *slog.Logger {
 	if s.quiet {
 		return slog.New(slog.DiscardHandler)
 	}
-	return slog.New(sentences{})
+	return slog.New(sentences{out})
 }
 
 // sentences prints each message, which is a whole sentence, without its attributes.
-type sentences struct{}
+type sentences struct{ out io.Writer }
 
 func (sentences) Enabled(_ context.Context, level slog.Level) bool { return level >= slog.LevelInfo }
 
@@ -23,10 +23,10 @@ func (s sentences) WithAttrs([]slog.Attr) slog.Handler { return s }
 
 func (s sentences) WithGroup(string) slog.Handler { return s }
 
-func (sentences) Handle(_ context.Context, record slog.Record) error {
+func (s sentences) Handle(_ context.Context, record slog.Record) error {
 	if record.Level >= slog.LevelWarn {
 		record.Message = "warning: " + record.Message
 	}
-	_, err := fmt.Fprintln(os.Stderr, record.Message)
+	_, err := fmt.Fprintln(s.out, record.Message)
 	return err
 }

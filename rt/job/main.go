@@ -12,6 +12,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/pipec-dev/pipec/rt"
 	"github.com/pipec-dev/pipec/rt/exec"
 	"github.com/pipec-dev/pipec/rt/spill"
 )
@@ -39,9 +40,16 @@ type Spec struct {
 }
 
 // Main runs the job as the command line says, and exits.
-func Main(spec Spec) { os.Exit(spec.main()) }
+func Main(spec Spec) { os.Exit(spec.main(runPlan)) }
 
-func (spec Spec) main() int {
+// runner is what a program does with its plan.
+type runner func(context.Context, *exec.Plan, exec.Config, settings) (rt.Stats, error)
+
+func runPlan(ctx context.Context, plan *exec.Plan, config exec.Config, _ settings) (rt.Stats, error) {
+	return plan.Run(ctx, config)
+}
+
+func (spec Spec) main(run runner) int {
 	settings, err := spec.parseFlags(os.Args[1:])
 	if errors.Is(err, flag.ErrHelp) {
 		fmt.Print(spec.usage())
@@ -51,7 +59,7 @@ func (spec Spec) main() int {
 		fmt.Fprintf(os.Stderr, "%s: %v\nRun with --help to see the flags.\n", spec.Name, err)
 		return wrongUsage
 	}
-	err = spec.run(untilSignal(), settings)
+	err = settings.profiled(func() error { return spec.run(untilSignal(), settings, run) })
 	if stopped, ok := errors.AsType[signalError](err); ok {
 		fmt.Fprintf(os.Stderr, "%s: %v\n", spec.Name, err)
 		return signalled + int(stopped.signal)
@@ -67,15 +75,18 @@ func (spec Spec) main() int {
 	}
 }
 
-func (spec Spec) run(ctx context.Context, settings settings) error {
+func (spec Spec) run(ctx context.Context, settings settings, run runner) error {
 	// Rows lie outside the Go heap, whose garbage would otherwise count for little with the collector.
 	debug.SetMemoryLimit(settings.memory / 2)
 	config := exec.Config{
 		Workers: settings.workers, Memory: settings.memory, Overhead: overhead,
 		Spill: &spill.Folder{Path: settings.tmp}, CompressSpill: settings.compressSpill,
 		Fresh: settings.fresh, Resume: settings.resume, NoCheckpoints: settings.noCheckpoints,
-		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Log: settings.logger(),
+		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
 	}
+	endBar := settings.showProgress(&config)
+	defer endBar()
+	config.Log = settings.logger(config.Stderr)
 	plan := &exec.Plan{}
 	if err := spec.Plan(plan); err != nil {
 		return err
@@ -83,8 +94,8 @@ func (spec Spec) run(ctx context.Context, settings settings) error {
 	if handled, err := runForTest(ctx, plan, &config); handled {
 		return err
 	}
-	stats, err := plan.Run(ctx, config)
-	if settings.stats {
+	stats, err := run(ctx, plan, config, settings)
+	if endBar(); settings.stats {
 		printStats(os.Stderr, stats)
 	}
 	return err

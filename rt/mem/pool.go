@@ -26,7 +26,9 @@ type Pool struct {
 	spared   int // of limit, left for the Go heap
 	resident int
 	peak     int
-	free     map[int][][]byte
+	// lent is the bytes between Get and Put, and highWater its greatest since TakeHighWater.
+	lent, highWater int
+	free            map[int][][]byte
 	// all keeps every block alive, since rows are addresses that the collector cannot see.
 	all map[*byte]mapping
 }
@@ -67,6 +69,8 @@ func (p *Pool) Get(size int) []byte {
 	size = BlockSize(size)
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	p.lent += size
+	p.highWater = max(p.highWater, p.lent)
 	if block := p.takeFree(size); block != nil {
 		return block
 	}
@@ -109,6 +113,7 @@ func (p *Pool) Put(block []byte) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	block = p.all[unsafe.SliceData(block)].block
+	p.lent -= len(block)
 	poison(block)
 	p.free[len(block)] = append(p.free[len(block)], block)
 }
@@ -135,6 +140,15 @@ func (p *Pool) Peak() int {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return p.peak
+}
+
+// TakeHighWater returns the most bytes that were in use since the last call.
+func (p *Pool) TakeHighWater() int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	most := p.highWater
+	p.highWater = p.lent
+	return most
 }
 
 // Close frees every block, returned or not.

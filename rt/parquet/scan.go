@@ -72,6 +72,9 @@ func (s *scan) take(done *file) (number int, _ span, err error) {
 	}
 	s.number++
 	s.latest.file.users++
+	if advance, f := s.source.env.Advance, s.latest.file; advance != nil && f.rows > 0 {
+		advance(int64(float64(f.size) * float64(s.latest.end-s.latest.start) / float64(f.rows)))
+	}
 	return number, s.latest, nil
 }
 

@@ -27,6 +27,8 @@ type Env struct {
 	Workers int
 	// AtEnd has a function called when the run ends, however it does.
 	AtEnd func(func())
+	// Advance, if set, is told of each further part of Extent.Bytes that is dealt with, from any goroutine.
+	Advance func(bytes int64)
 	// Means reaches compressed and remote files.
 	Means access.Means
 	// Keep, if set, reports whether a file in the given folders may hold rows that the job wants.

@@ -143,6 +143,9 @@ func (s *Sink) openSpool() error {
 
 // Write takes whole encoded rows.
 func (s *Sink) Write(rows []byte) (int, error) {
+	if s.spool == nil {
+		return len(rows), nil // see Rehearse
+	}
 	n, err := s.spool.Write(rows)
 	return n, s.failure(err)
 }

@@ -121,7 +121,7 @@ func (a *Ahead) start(f File, blocks int) *feed {
 
 // fill returns io.EOF if all is well.
 func (d *feed) fill(ctx context.Context, f File) error {
-	content, err := Open(ctx, d.ahead.env, f)
+	content, err := OpenCounted(ctx, d.ahead.env, f)
 	if err != nil {
 		return err
 	}
