@@ -38,15 +38,27 @@ var foreign = map[string]string{
 	"<>":      "write !=",
 	":=":      "write =",
 	"|>":      "write |",
-	";":       "a line end ends a declaration: remove the ;",
+	";":       "remove it: a line end ends a declaration, and a comma or a line end an item in braces",
+	"~":       "write not, or matches(s, REGEXP) to test a string",
+	"^":       asPower,
+	"=>":      "write >=",
+	"≥":       "write >=",
+	"≤":       "write <=",
+	"≠":       "write !=",
+	"–":       "this is a typographic dash: write -",
+	"−":       "this is a typographic minus: write -",
+	"\u00a0":  "this is a no-break space: write a plain one",
+	"\\":      "remove it: a line goes on by itself before a |, and after an operator or a comma",
+	"@":       "use a param by its bare name",
 	"/*":      "comments start with //",
 	"$":       `use a param by its bare name, or as "${name}" in a string`,
 	"between": "write x >= low and x <= high",
 	"using":   "write on a.k == b.k",
+	"like":    "write like(s, PATTERN)",
 }
 
 // lowerCase are the words that SQL users write in capitals.
-var lowerCase = setOf("and or not is in by as on asc desc nulls with from join")
+var lowerCase = setOf("and or not is in by as on asc desc nulls null with outer " + strings.ReplaceAll(stageWords, "|", " "))
 
 // forms show how each declaration is written.
 var forms = map[string]string{
@@ -67,6 +79,12 @@ func (s statement) explain(err error) *syntaxError {
 	if stop := (*participle.UnexpectedTokenError)(nil); errors.As(err, &stop) && !stop.Unexpected.EOF() {
 		i = slices.IndexFunc(s.tokens, func(t lexer.Token) bool { return t.Pos == stop.Unexpected.Pos })
 	}
+	if s.tokens[0].Value == "|" {
+		return errorAt(s.tokens[0], "a pipeline starts with a source or pipe", "write its name before the |")
+	}
+	if e := habitAt(s.tokens, 0, openingMatchers()); e != nil && !s.afterPipe(i) {
+		return e
+	}
 	if i < len(s.tokens) && s.tokens[i].Type == invalidToken {
 		return invalid(s.tokens[i])
 	}
@@ -83,17 +101,78 @@ func (s statement) explain(err error) *syntaxError {
 	if e := s.badStart(); e != nil {
 		return e
 	}
+	if e := s.habit(min(i, len(s.tokens)-1)); e != nil {
+		return e
+	}
 	if i == len(s.tokens) || s.tokens[i].Type == newlineToken {
 		last := s.tokens[i-1]
 		return errorAt(last, "something is missing after "+shown(last), s.hint(i, ""))
 	}
-	return errorAt(s.tokens[i], "unexpected "+shown(s.tokens[i]), s.hint(i, s.tokens[i].Value))
+	return errorAt(s.tokens[i], misplaced(s.tokens[i]), s.hint(i, s.tokens[i].Value))
+}
+
+// afterPipe reports whether a | comes before token i.
+func (s statement) afterPipe(i int) bool {
+	return slices.ContainsFunc(s.tokens[:i], func(t lexer.Token) bool { return t.Value == "|" })
+}
+
+// habit explains token i as the habit of another language, if it is one.
+func (s statement) habit(i int) *syntaxError {
+	if e := habitAt(s.tokens, i, habitMatchers()); e != nil && (s.afterPipe(i) || s.inParentheses(i)) {
+		return e
+	}
+	if word := s.tokens[0].Value; word == "source" || word == "store" || word == "type" {
+		return habitAt(s.tokens, i, columnMatchers())
+	}
+	if e := s.capitals(i); e != nil {
+		return e
+	}
+	if t := s.tokens[i]; slices.Contains(strings.Split(stageWords, "|"), t.Value) && s.afterPipe(i) && !s.inParentheses(i) {
+		return errorAt(t, "| is missing before "+t.Value, "write | "+t.Value+" ...")
+	}
+	return nil
+}
+
+// capitals explains token i if it, or the one before, is a keyword in capitals. It
+// names all of the stage's, to spare a round for each.
+func (s statement) capitals(i int) *syntaxError {
+	shouted := func(t lexer.Token) bool { return !lowerCase[t.Value] && lowerCase[strings.ToLower(t.Value)] }
+	if !slices.ContainsFunc(s.tokens[max(i-1, 0):i+1], shouted) {
+		return nil
+	}
+	for i > 0 && shouted(s.tokens[i-1]) {
+		i--
+	}
+	var words []string
+	for _, t := range s.tokens[i:] {
+		if t.Value == "|" {
+			break
+		}
+		if word := strings.ToLower(t.Value); shouted(t) && !slices.Contains(words, word) {
+			words = append(words, word)
+		}
+	}
+	return errorAt(s.tokens[i], "keywords are written in lower case", "write "+strings.Join(words, ", "))
+}
+
+// foreignOperators are those of other languages.
+var foreignOperators = setOf("&& & || ! <> := |> ~ ^ => ≥ ≤ ≠")
+
+// misplaced says that a token cannot be where it is.
+func misplaced(t lexer.Token) string {
+	switch {
+	case foreignOperators[t.Value]:
+		return "there is no " + t.Value + " operator"
+	case t.Value == "/*":
+		return "/* does not start a comment"
+	}
+	return "unexpected " + shown(t)
 }
 
 // shown gives a token for a message.
 func shown(t lexer.Token) string {
 	if t.Type == stringToken {
-		return "string"
+		return fmt.Sprintf("string %.40s", t.Value)
 	}
 	return fmt.Sprintf("%.40q", t.Value)
 }
@@ -104,16 +183,20 @@ func invalid(t lexer.Token) *syntaxError {
 		return errorAt(t, "this text is not UTF-8", "save the file as UTF-8")
 	case first == '\'':
 		return errorAt(t, "strings take double quotes", fmt.Sprintf("write %.60q", strings.Trim(t.Value, "'")))
+	case strings.Contains("“”„‘’", t.Value):
+		return errorAt(t, "this is a typographic quote", `write a plain " at each end of the string`)
 	case first == '"' || first == 'r':
 		return errorAt(t, "this string is never closed", `end it with " on the same line`)
 	case first == '`':
 		return errorAt(t, "this quoted name is empty or never closed", "write `a name`")
 	case first == '#':
-		return errorAt(t, `unexpected "#"`, "comments start with //")
+		return errorAt(t, "# does not start a comment", "comments start with //")
+	case first == '-':
+		return errorAt(t, "-- does not start a comment", "comments start with //")
 	case isDigit(first) || first == '.':
 		return errorAt(t, shown(t)+" is not a number", `a size is a string, as in "128MiB"; a name that starts with a digit needs backticks`)
 	}
-	return errorAt(t, "unexpected "+shown(t), cmp.Or(foreign[t.Value], "remove it, or put it in a string or a `quoted name`"))
+	return errorAt(t, misplaced(t), cmp.Or(foreign[t.Value], "remove it, or put it in a string or a `quoted name`"))
 }
 
 // badStart explains a statement whose first words are neither a declaration nor a pipeline.
@@ -123,8 +206,6 @@ func (s statement) badStart() *syntaxError {
 	}
 	first, second := s.tokens[0], s.tokens[1]
 	switch {
-	case first.Value == "-" && second.Value == "-":
-		return errorAt(first, `unexpected "--"`, "comments start with //")
 	case first.Type != wordToken || forms[first.Value] != "":
 		return nil
 	case second.Value == "=" || second.Value == ":=":
@@ -143,17 +224,13 @@ func (s statement) hint(i int, found string) string {
 	if i > 0 {
 		previous = s.tokens[i-1]
 	}
-	inPipeline := slices.ContainsFunc(s.tokens[:i], func(t lexer.Token) bool { return t.Value == "|" })
+	inPipeline := s.afterPipe(i)
 	lower := strings.ToLower(found)
 	switch {
 	case found == "=" && previous.Value == "==":
 		return "write =="
 	case foreign[lower] != "":
 		return foreign[lower]
-	case lower != found && lowerCase[lower]:
-		return "write " + lower + " in lower case"
-	case lowerCase[strings.ToLower(previous.Value)] && !lowerCase[previous.Value]:
-		return "write " + strings.ToLower(previous.Value) + " in lower case"
 	case found == "=" && s.inParentheses(i):
 		return "write == to compare, or name: value for an option"
 	case found == "=" && inPipeline:
@@ -177,7 +254,9 @@ func (s statement) hint(i int, found string) string {
 	case found == ":":
 		return "write name = value"
 	case found == "":
-		return ""
+		return "finish it, or remove it"
+	case i+1 < len(s.tokens) && s.tokens[i+1].Value == "=" && isName(s.tokens[i]):
+		return "put a comma before it"
 	case i == 0:
 		return "a declaration, or the source or pipe that starts a pipeline, goes here"
 	}

@@ -3,7 +3,6 @@ package check
 import (
 	"cmp"
 	"math"
-	"strings"
 
 	"github.com/pipec-dev/pipec/dsl"
 	"github.com/pipec-dev/pipec/ir"
@@ -122,8 +121,7 @@ func (c *checker) shift(_ *scope, a *ir.Aggregate, args []dsl.Expr) ir.Type {
 // grouping is the state of a group or window whose braces are being checked.
 type grouping struct {
 	input *relation
-	item  *dsl.Item            // the one in hand
-	known map[string]ir.Column // the aggregates so far, by fingerprint
+	item  *dsl.Item // the one in hand
 	funcs []ir.Aggregate
 
 	mayBeEmpty bool // a group without keys
@@ -144,6 +142,9 @@ func (c *checker) aggregate(s *scope, call *dsl.Call, def aggregate) ir.Expr {
 		if _, star := args[0].(*dsl.Star); star && a.Func == ir.Count {
 			c.fail(args[0], "count takes no *", "write count()")
 		}
+		if text, ok := args[0].(*dsl.String); ok && g.input.named(text.Parts[0].Text) != nil {
+			c.refuseStandIn(text)
+		}
 		a.Arg = c.typed(c.expr(in, args[0]))
 		switch a.Func {
 		case ir.Min, ir.Max, ir.Median, ir.Quantile, countDistinct:
@@ -152,13 +153,18 @@ func (c *checker) aggregate(s *scope, call *dsl.Call, def aggregate) ir.Expr {
 	}
 	result := def.check(c, in, &a, args)
 	result = result.OrNull(!def.neverNull && (g.mayBeEmpty || a.Arg.Type().Nullable))
-	key := strings.Join([]string{string(a.Func), fingerprint(a.Arg), fingerprint(a.Other)}, ";")
-	if _, ok := g.known[key]; !ok {
-		a.Column = c.plan.NewColumn(cmp.Or(when(g.item.Value == dsl.Expr(call), g.item.Name.String()), name), result)
-		g.known[key], g.funcs = a.Column, append(g.funcs, a)
+	for _, earlier := range g.funcs {
+		if earlier.Func == a.Func && sameArgument(earlier.Arg, a.Arg) && sameArgument(earlier.Other, a.Other) {
+			return &ir.Ref{Column: earlier.Column}
+		}
 	}
-	return &ir.Ref{Column: g.known[key]}
+	a.Column = c.plan.NewColumn(cmp.Or(when(g.item.Value == dsl.Expr(call), g.item.Name.String()), name), result)
+	g.funcs = append(g.funcs, a)
+	return &ir.Ref{Column: a.Column}
 }
+
+// sameArgument is ir.Equal for arguments that an aggregate may lack.
+func sameArgument(a, b ir.Expr) bool { return a == b || a != nil && b != nil && ir.Equal(a, b) }
 
 // requirePlace fails for an aggregate that cannot be where it is.
 func (c *checker) requirePlace(s *scope, call *dsl.Call, def aggregate) {
@@ -169,6 +175,8 @@ func (c *checker) requirePlace(s *scope, call *dsl.Call, def aggregate) {
 	case def.windowOnly && (g == nil || !g.window):
 		c.fail(call, name+" belongs in the braces of a window",
 			"compute it first, as in | window by KEY order by TIME { x = "+c.text(call)+" }, and then use x")
+	case g == nil && len(call.Args) > 1 && (fn == ir.Min || fn == ir.Max):
+		c.fail(call, name+" is an aggregate, over many rows", "for values of one row, write least(a, b) or greatest(a, b)")
 	case g == nil:
 		c.fail(call, name+" is an aggregate, and belongs in the braces of a group",
 			"compute it first, as in | group by KEY { x = "+c.text(call)+" }, and then use x")

@@ -24,6 +24,8 @@ func toNumber(t ir.Type, text string) string {
 		return fmt.Sprintf("convert it with int(%[1]s) or float(%[1]s), or declare the column as a number", text)
 	case ir.Bool:
 		return "write int(" + text + ")"
+	case ir.Date, ir.Timestamp:
+		return fmt.Sprintf("write add_days(%[1]s, n) or add_months(%[1]s, n) to move it, or days_between(from, to) for a difference", text)
 	}
 	return ""
 }

@@ -67,6 +67,9 @@ func (c *checker) builtin(call *dsl.Call, operands []operand) ir.Expr {
 		if !ok || constant.Null || f.Operands[i].Compile == nil {
 			continue
 		}
+		if f.Operands[i].Name == "FORMAT" {
+			c.requireSpecifier(operands[i].at, constant.Text)
+		}
 		compiled, err := f.Operands[i].Compiled(constant.Text)
 		if err != nil {
 			c.fail(operands[i].at, err.Error())
@@ -99,6 +102,12 @@ func (c *checker) form(call *dsl.Call, operands []operand) *ir.Function {
 		}
 		wanted := ir.Type{Kind: forms[0].Operands[i].Kind}
 		if forms = slices.DeleteFunc(forms, func(f *ir.Function) bool { return !fits(f) }); len(forms) == 0 {
+			swapped := i == 1 && len(operands) == 2 && slices.ContainsFunc(all, func(f *ir.Function) bool {
+				return f.Takes(2) && f.Operands[0].Kind == o.kind() && f.Operands[1].Kind == operands[0].kind()
+			})
+			if swapped {
+				c.fail(call, "these arguments are the wrong way round", fmt.Sprintf("write %s(%s, %s)", call.Func.Name, c.text(o.at), c.text(operands[0].at)))
+			}
 			c.fail(o.at, fmt.Sprintf("%s needs %s here, not %s", call.Func.Name, article(wanted), o.describe()),
 				"it is written "+strings.Join(signatures(all, true), ", or "),
 				when(ir.CanCast(o.kind(), wanted.Kind), "to convert, "+c.conversion(o, wanted)))

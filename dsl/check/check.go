@@ -48,6 +48,7 @@ func newChecker(file *dsl.File, problems dsl.Diagnostics, options Options) *chec
 		host:       options,
 		plan:       &ir.Plan{File: file.Name, Lines: file.Lines},
 		problems:   problems,
+		unparsed:   len(problems),
 		broken:     map[string]bool{},
 		params:     map[string]*ir.Param{},
 		schemas:    map[string][]field{},
@@ -68,18 +69,21 @@ type checker struct {
 	plan     *ir.Plan
 	problems dsl.Diagnostics
 	watch    *watcher // nil unless an editor asks
+	unparsed int      // how many of them, the first, are the parser's
 
 	broken     map[string]bool // names whose declarations have been reported
 	params     map[string]*ir.Param
 	schemas    map[string][]field
 	relations  map[string]*declared
 	claims     []claim
+	pathParts  []ir.Expr                    // see placeOf
 	traps      map[string]*ir.TrapFile      // by place
 	maps       map[string]dsl.Node          // the stores, by place and map name
 	changes    map[*ir.Store]dsl.Node       // the stage that changes each
 	outputKeys map[*ir.Exchange][]*dsl.Item // as written
 	expects    map[ir.Node]*ir.Assert       // by join
 	tries      int                          // the try calls around the expression in hand
+	besideText dsl.Expr                     // the last operand whose other is a string, and which may lack its quotes
 	inGoList   bool                         // the Go type in hand is that of a list's elements
 
 	packages map[string]*types.Package // by the names that the job gives them
@@ -223,7 +227,7 @@ func (c *checker) text(n dsl.Node) string {
 }
 
 // maxListed is the number of choices that a note names.
-const maxListed = 16
+const maxListed = 20
 
 // suggest gives the candidate nearest to a wrong name, or else lists the candidates.
 func suggest(name, plural string, candidates []string) string {

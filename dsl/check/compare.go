@@ -76,9 +76,12 @@ func (c *checker) is(e *dsl.Binary, a, b operand) ir.Expr {
 
 func (c *checker) in(s *scope, e *dsl.Binary, tested operand) ir.Expr {
 	if _, ok := e.Right.(*dsl.Parens); !ok {
-		_, named := e.Right.(*dsl.Ref)
+		ref, named := e.Right.(*dsl.Ref)
+		if named && c.relations[ref.Name] != nil && s.rows.matching(ref) == nil {
+			c.fail(ref, "in cannot look in other rows", "write | semi join "+c.text(ref)+" on ..., or anti join for rows without a match")
+		}
 		c.fail(e.Right, "the values after in go in parentheses", "write "+c.text(e.Left)+" "+e.Op+" (a, b, ...)",
-			when(named, "or, if it is a list, contains("+c.text(e.Right)+", "+c.text(e.Left)+")"))
+			when(named, "or, to look in a list or a string, contains("+c.text(e.Right)+", "+c.text(e.Left)+")"))
 	}
 	operands := []operand{tested}
 	for _, value := range c.tuple(e.Right) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"strings"
 
 	"github.com/pipec-dev/pipec/dsl"
 	"github.com/pipec-dev/pipec/ir"
@@ -48,9 +49,9 @@ func (c *checker) connector(e dsl.Expr) (*dsl.Call, connector) {
 			hint = "write csv(" + c.text(e) + ")"
 		case *dsl.Ref:
 			c.abandonIfBroken(e.Name)
-			hint = cmp.Or(when(e.Name == "log", "write log()"), dsl.DidYouMean(e.Name, c.storeNames()), hint)
+			hint = cmp.Or(when(e.Qualifier != "", fmt.Sprintf("write csv(%q)", c.text(e))), when(e.Name == "log", "write log()"), dsl.DidYouMean(e.Name, c.storeNames()), hint)
 		}
-		c.fail(e, "a connector goes here", hint)
+		c.fail(e, "a connector goes here, to say the format and the place", hint)
 	}
 	name := c.text(call.Func)
 	found, ok := connectors[name]
@@ -58,7 +59,7 @@ func (c *checker) connector(e dsl.Expr) (*dsl.Call, connector) {
 		c.fail(call.Func, "kv(...) is a store, and has a declaration of its own", "write store NAME = "+c.text(call)+" { id int key, ... }")
 	}
 	if !ok {
-		c.fail(call.Func, "unknown connector "+name, suggest(name, "connectors", sortedKeys(connectors)))
+		c.fail(call.Func, "unknown connector "+name, cmp.Or(foreignConnector(call.Func.Name), suggest(name, "connectors", sortedKeys(connectors))))
 	}
 	return call, found
 }
@@ -98,6 +99,9 @@ func (c *checker) csvOptions(o *csv.Options) options {
 		shared[name] = func(e dsl.Expr) {
 			if *value = c.constantText(e, name); *value == "" {
 				c.fail(e, name+" cannot be empty", "leave the option out for its default")
+			}
+			if strings.HasSuffix(name, "_format") {
+				c.requireSpecifier(e, *value)
 			}
 		}
 	}

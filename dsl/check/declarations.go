@@ -39,14 +39,6 @@ var kinds = map[string]ir.Kind{
 	"bytes": ir.Bytes, "bool": ir.Bool, "date": ir.Date, "timestamp": ir.Timestamp,
 }
 
-// foreignTypes are the names that types have in SQL, Go and Python.
-var foreignTypes = map[string]string{
-	"integer": "int", "bigint": "int", "int32": "int", "int64": "int", "long": "int",
-	"double": "float", "real": "float", "float64": "float", "numeric": "decimal(p, s)",
-	"text": "string", "varchar": "string", "str": "string", "blob": "bytes",
-	"boolean": "bool", "datetime": "timestamp",
-}
-
 func (c *checker) typeOf(t *dsl.Type) ir.Type {
 	switch {
 	case t.Element != nil && (t.Element.List || t.Element.Element != nil):
@@ -63,6 +55,8 @@ func (c *checker) scalarType(t *dsl.Type) ir.Type {
 	name := t.Name.String()
 	kind, ok := kinds[name]
 	switch {
+	case name == "byte" && t.List:
+		c.fail(t, "unknown type []byte", "write bytes")
 	case !ok:
 		c.fail(t.Name, "unknown type "+quoted(t.Name),
 			cmp.Or(write(foreignTypes[strings.ToLower(name)]), suggest(name, "types", sortedKeys(kinds))))
@@ -107,6 +101,7 @@ func (c *checker) schema(decl *dsl.Schema, vet func(*dsl.Field)) []field {
 		seen[name] = true
 		f := field{column: ir.Column{Name: name}, header: name, key: d.Key, defined: definition{at: d.Name}}
 		f.broken = !c.attempt(func() {
+			c.refuseTypeFirst(d)
 			f.column.Type = c.typeOf(d.Type)
 			vet(d)
 			if d.From != nil {

@@ -112,6 +112,9 @@ func (c *checker) paramRef(ref *dsl.Ref) ir.Expr {
 	param := c.params[ref.Name]
 	if param == nil || ref.Qualifier != "" {
 		c.abandonIfBroken(ref.Name)
+		if ref.Qualifier != "" {
+			c.fail(ref, "text goes in double quotes", fmt.Sprintf("write %q", c.text(ref)))
+		}
 		name := dsl.Quote(ref.Name)
 		if slices.ContainsFunc(c.file.Decls, func(d *dsl.Decl) bool { return d.Param != nil && d.Param.Name.String() == c.text(ref) }) {
 			c.fail(ref, "a default can use only the params above it", "declare "+name+" first")
@@ -170,6 +173,9 @@ func (c *checker) not(value ir.Expr, at dsl.Node) ir.Expr {
 
 func (c *checker) binary(s *scope, e *dsl.Binary) operand {
 	left := c.expr(s, e.Left)
+	if left.kind() == ir.String {
+		c.besideText = e.Right
+	}
 	switch e.Op {
 	case "in":
 		return operand{value: c.in(s, e, left)}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"go/token"
 	"slices"
-	"strings"
 
 	"github.com/pipec-dev/pipec/dsl"
 	"github.com/pipec-dev/pipec/ir"
@@ -51,18 +50,6 @@ func init() {
 	}
 }
 
-// foreignFunctions say what to write for the functions of other languages.
-var foreignFunctions = map[string]string{
-	"coalesce": "a ?? b", "ifnull": "a ?? b", "nvl": "a ?? b", "isnull": "x is null", "concat": "a + b",
-	"cast": "int(x), float(x), string(x) or another conversion", "str": "string(x)", "mean": "avg(x)",
-	"iif": "if(CONDITION, a, b)", "mod": "a % b",
-	"length": "len(s)", "substring": "substr(s, start, n)", "strpos": "position(s, part)", "instr": "position(s, part)",
-	"ilike": "like(lower(s), PATTERN)", "regexp_matches": "matches(s, REGEXP)", "regexp_extract": "extract(s, REGEXP, group)",
-	"regexp_replace": "replace_matches(s, REGEXP, with)", "power": "pow(x, y)", "log": "ln(x) or log10(x)", "ceiling": "ceil(x)",
-	"date_trunc": `trunc(x, "month")`, "date_diff": "days_between(from, to)", "datediff": "days_between(from, to)",
-	"date_add": "add_days(x, n)", "strftime": "format(x, FORMAT)", "strptime": "timestamp(text, FORMAT)", "today": "date(now())",
-}
-
 func (c *checker) function(s *scope, call *dsl.Call) ir.Expr {
 	name := call.Func.Name
 	if c.callsGo(call) {
@@ -79,8 +66,8 @@ func (c *checker) function(s *scope, call *dsl.Call) ir.Expr {
 			known = append(known, string(name))
 		}
 		slices.Sort(known)
-		c.fail(call.Func, "unknown function "+dsl.Quote(name), cmp.Or(c.qualifiedFunction(name), write(foreignFunctions[strings.ToLower(name)]), dsl.DidYouMean(name, known),
-			when(token.IsExported(name), "a Go function is called as PACKAGE."+name+"(...), after an import")))
+		c.fail(call.Func, "unknown function "+dsl.Quote(name), cmp.Or(c.qualifiedFunction(name), foreignFunction(name), dsl.DidYouMean(name, known),
+			when(token.IsExported(name), "a Go function is called as PACKAGE."+name+"(...), after an import"), "no built-in function has a name like it; call one in Go as PACKAGE.Func(...), after an import"))
 	case len(call.Args) < def.min || len(call.Args) > def.max:
 		c.fail(call, fmt.Sprintf("%s does not take %s", name, counted(len(call.Args), "argument")), "write "+def.form)
 	}
@@ -160,6 +147,7 @@ func (c *checker) formatted(from ir.Expr, to ir.Type, call *dsl.Call, format dsl
 		c.fail(format, "a format applies only between a string and a date or timestamp", "leave it out")
 	}
 	text := c.constant(format, "a format", ir.String)
+	c.requireSpecifier(format, text.Text)
 	if _, err := value.NewLayout(text.Text); err != nil {
 		c.fail(format, err.Error())
 	}

@@ -38,9 +38,9 @@ func isError(t types.Type) bool { return types.Identical(t, types.Universe.Looku
 // written around the call, or zero.
 func (c *checker) goCall(s *scope, call *dsl.Call, size ir.Type) ir.Expr {
 	ref := call.Func
-	if _, builtIn := functions[ref.Name]; builtIn && c.packageOf(ref) == nil {
+	if c.packageOf(ref) == nil {
 		c.abandonIfImportFailed(ref)
-		c.fail(ref, "functions take their value as the first argument", fmt.Sprintf("write %s(%s)", ref.Name, dsl.Quote(ref.Qualifier)))
+		c.refuseMethod(s, call)
 	}
 	fn, declared := c.goFunction(ref)
 	if s.rows == nil {

@@ -178,7 +178,7 @@ func (c *checker) requireGo(ref *dsl.Ref, kind string) types.Object {
 	default:
 		c.abandonIfImportFailed(ref)
 		c.fail(ref, "unknown package "+dsl.Quote(ref.Qualifier),
-			cmp.Or(dsl.DidYouMean(ref.Qualifier, sortedKeys(c.packages)), "import it: import "+dsl.Quote(ref.Qualifier)+` "path"`))
+			cmp.Or(dsl.DidYouMean(ref.Qualifier, sortedKeys(c.packages)), "import it: import "+importOf(ref.Qualifier)))
 	}
 	obj := pkg.Scope().Lookup(ref.Name)
 	switch {

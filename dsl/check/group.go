@@ -1,9 +1,7 @@
 package check
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/pipec-dev/pipec/ir"
 )
@@ -28,7 +26,7 @@ func (c *checker) group(in *relation, s *stage) *relation {
 	if out.incomplete {
 		abandon()
 	}
-	g, p := &grouping{input: in, known: map[string]ir.Column{}, mayBeEmpty: len(node.Keys) == 0}, &projection{plan: c.plan}
+	g, p := &grouping{input: in, mayBeEmpty: len(node.Keys) == 0}, &projection{plan: c.plan}
 	for _, g.item = range blockOf(s.Block) {
 		if g.item.Name == nil {
 			c.needsName(g.item)
@@ -42,25 +40,4 @@ func (c *checker) group(in *relation, s *stage) *relation {
 		return in.narrowed(s.Stage, p.over(node, node.Columns(), columns, s.helper()), out.fields)
 	}
 	return in.narrowed(s.Stage, node, out.fields)
-}
-
-// fingerprint is equal for expressions that are the same but for their places.
-func fingerprint(e ir.Expr) string {
-	var b strings.Builder
-	ir.Walk(e, func(e ir.Expr) {
-		switch e := e.(type) {
-		case *ir.Ref:
-			fmt.Fprintf(&b, " #%d", e.Column.ID)
-		case *ir.ParamRef:
-			fmt.Fprintf(&b, " $%q", e.Param.Name)
-		case *ir.Const:
-			fmt.Fprintf(&b, " %v:%t:%v:%x:%q", e.Of, e.Null, e.Int, e.Float, e.Text)
-		case *ir.Call:
-			fmt.Fprintf(&b, " %q/%d:%v", e.Op, len(e.Args), e.Result)
-			if e.Func != nil {
-				fmt.Fprintf(&b, ":%q", e.Func.Name)
-			}
-		}
-	})
-	return b.String()
 }

@@ -20,6 +20,8 @@ func (c *checker) join(left *relation, s *stage) *relation {
 	words, other := strings.Join(s.Modifiers, " "), s.Items.List[0]
 	kind, ok := joinKinds[words]
 	switch {
+	case words == "outer":
+		c.fail(s.Word, "an outer join says which side's unmatched rows it keeps", "write full join for both sides, or left join or right join")
 	case !ok:
 		c.fail(s.Word, "there is no "+words+" join", "write join, or left, right, full, semi, anti, cross, asof or left asof join")
 	case other.Name != nil:

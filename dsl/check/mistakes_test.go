@@ -102,6 +102,37 @@ func TestDamagedJobs(t *testing.T) {
 	}
 }
 
+// internals matches what the parser's library, or a slip in a format, would put in a message.
+var internals = regexp.MustCompile(`participle|lexer|EOF|<\w+>|\bexpected\b|\b(Word|Quoted|Keyword|Expr|Decl|token)\b|%!|\b(dsl|ir)\.[A-Z]|0x[0-9a-f]{6}|\x00|\$\{?\d`)
+
+// A valid job with a token deleted, doubled or swapped gets messages in the user's terms.
+func TestSlipsShowNoInternals(t *testing.T) {
+	token := regexp.MustCompile(`\w+|"[^"]*"|[=!<>?]+|\S|\n`)
+	valid, random := jobs(t, "plans"), rand.New(rand.NewPCG(3, 4))
+	for range 5000 {
+		tokens := token.FindAllString(shop+valid[random.IntN(len(valid))], -1)
+		switch i := random.IntN(len(tokens) - 1); random.IntN(3) {
+		case 0:
+			tokens = slices.Delete(tokens, i, i+1)
+		case 1:
+			tokens = slices.Insert(tokens, i, tokens[i])
+		default:
+			tokens[i], tokens[i+1] = tokens[i+1], tokens[i]
+		}
+		job := strings.Join(tokens, " ")
+		var problems dsl.Diagnostics
+		if _, err := File("job.pipe", []byte(job)); err != nil && !errors.As(err, &problems) {
+			t.Fatalf("%s\ngave %v, want diagnostics", job, err)
+		}
+		for _, d := range problems {
+			said := d.Message + "\n" + strings.Join(d.Notes, "\n")
+			if internals.MatchString(said) || strings.HasPrefix(d.Message, "unexpected") && len(d.Notes) == 0 {
+				t.Fatalf("a message shows internals or gives no advice:\n%v", d)
+			}
+		}
+	}
+}
+
 func TestEmptyFile(t *testing.T) {
 	if _, err := File("job.pipe", nil); err == nil || !strings.HasPrefix(err.Error(), "job.pipe:1:1: this job writes nothing") {
 		t.Errorf("got %v", err)

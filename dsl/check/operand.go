@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"math/big"
 	"slices"
@@ -273,6 +274,9 @@ func (c *checker) reconcile(a, b operand) string {
 	}
 	if isList(a) || isList(b) {
 		return ""
+	}
+	if hint := cmp.Or(c.misquoted(a, b), c.misquoted(b, a)); hint != "" {
+		return hint
 	}
 	to := c.own(b, false)
 	if text, ok := a.value.(*ir.Const); ok && a.kind() == ir.String {

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -30,7 +31,7 @@ func (c *checker) options(owner string, args []*dsl.Argument, tables ...options)
 				c.fail(arg, "an option of "+owner+" goes here", "write name: value")
 			case !ok:
 				c.fail(arg, fmt.Sprintf("%s has no option %s", owner, arg.Option),
-					strings.ReplaceAll(suggest(arg.Option, "options", sortedKeys(known)), "`", ""))
+					cmp.Or(foreignOption(arg.Option, known), strings.ReplaceAll(suggest(arg.Option, "options", sortedKeys(known)), "`", "")))
 			case seen[arg.Option]:
 				c.fail(arg, "the option "+arg.Option+" is given twice")
 			}
@@ -90,7 +91,7 @@ func (c *checker) positional(args []*dsl.Argument) []dsl.Expr {
 func (c *checker) constant(e dsl.Expr, what string, kind ir.Kind) *ir.Const {
 	want := fmt.Sprintf("%s must be a constant %s", what, kind)
 	if name, ok := e.(*dsl.Ref); ok && c.params[name.Name] == nil && !c.broken[name.Name] && !c.meansGo(&scope{}, name) {
-		hint := ""
+		hint := cmp.Or(foreignWord(name.Name), when(kind == ir.Bool, "write true or false"))
 		if kind == ir.String {
 			hint = fmt.Sprintf("write %q", name.Name)
 		}

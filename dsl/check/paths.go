@@ -3,6 +3,7 @@ package check
 import (
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/pipec-dev/pipec/dsl"
@@ -29,8 +30,8 @@ const (
 )
 
 // placeOf is equal for paths that are known to name one place. What only the
-// running job knows stands in it as a fingerprint.
-func placeOf(target ir.Expr) string {
+// running job knows stands in it as its number among such parts.
+func (c *checker) placeOf(target ir.Expr) string {
 	parts := []ir.Expr{target}
 	if joined, ok := target.(*ir.Call); ok && joined.Op == ir.Concat {
 		parts = joined.Args
@@ -39,9 +40,13 @@ func placeOf(target ir.Expr) string {
 	for _, part := range parts {
 		if text, ok := part.(*ir.Const); ok {
 			b.WriteString(text.Text)
-		} else {
-			fmt.Fprintf(&b, "\x00%x\x00", fingerprint(part))
+			continue
 		}
+		i := slices.IndexFunc(c.pathParts, func(known ir.Expr) bool { return ir.Equal(known, part) })
+		if i < 0 {
+			i, c.pathParts = len(c.pathParts), append(c.pathParts, part)
+		}
+		fmt.Fprintf(&b, "\x00%d\x00", i)
 	}
 	if b.String() == "/dev/stdout" {
 		return standardOutput
@@ -60,7 +65,7 @@ type claim struct {
 // claim keeps two sinks, traps or stores from writing to one place.
 func (c *checker) claim(target ir.Expr, owner string, at dsl.Node) {
 	const replaced = "a sink's folder is replaced whole: keep other files out of it"
-	next := claim{placeOf(target), owner == "sink" && isFolder(target), owner, at}
+	next := claim{c.placeOf(target), owner == "sink" && isFolder(target), owner, at}
 	if next.place == nowhere {
 		return
 	}
@@ -104,7 +109,7 @@ func (c *checker) spareInput(source *ir.Source) {
 	if file == nil {
 		return
 	}
-	place := placeOf(file.Path)
+	place := c.placeOf(file.Path)
 	for _, claim := range c.claims {
 		if claim.owner == "trap" && claim.place == place && place != standardOutput {
 			c.report(claim.at, "this trap would replace the file that "+dsl.Quote(source.Name)+" reads", "give it its own path")

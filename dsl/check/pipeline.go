@@ -23,9 +23,22 @@ func (c *checker) pipeline(p *dsl.Pipeline) *relation {
 func (c *checker) pipelineToSink(p *dsl.Pipeline) {
 	root, ends := c.stages(p).node.(*ir.Write)
 	if !ends {
+		c.abandonIfCutShort(p)
 		c.fail(p.Head, "this pipeline does not end in write", `add | write csv("out.csv"), or name it with pipe NAME = ...`)
 	}
 	c.plan.Roots = append(c.plan.Roots, root)
+}
+
+// abandonIfCutShort gives up on a pipeline if what follows it could not be parsed,
+// and so may be the rest of it.
+func (c *checker) abandonIfCutShort(p *dsl.Pipeline) {
+	end, next := p.Range().End.Line, len(c.file.Lines)+1
+	if i := slices.IndexFunc(c.file.Decls, func(d *dsl.Decl) bool { return posOf(d).Line > end }); i >= 0 {
+		next = posOf(c.file.Decls[i]).Line
+	}
+	if slices.ContainsFunc(c.problems[:c.unparsed], func(d dsl.Diagnostic) bool { return d.Range.Start.Line > end && d.Range.Start.Line < next }) {
+		abandon()
+	}
 }
 
 // maxStages bounds a pipeline, whose length the walks of a plan multiply.
@@ -57,6 +70,8 @@ func (c *checker) input(e dsl.Expr, alias *dsl.Name) *relation {
 	switch e := e.(type) {
 	case *dsl.Ref:
 		return c.reference(e).as(alias)
+	case *dsl.String:
+		c.fail(e, "a file has to be declared before it is read", "write source NAME = csv("+c.text(e)+") { COLUMN TYPE, ... }, and NAME here")
 	case *dsl.Parens:
 		if len(e.List) == 1 {
 			return c.pipeline(e.List[0]).as(alias)
@@ -66,11 +81,14 @@ func (c *checker) input(e dsl.Expr, alias *dsl.Name) *relation {
 		if name == "join" {
 			return c.joinAll(e, nil).as(alias)
 		}
+		if name == "print" {
+			c.fail(e, "rows are shown with a write stage", "write NAME | write log()")
+		}
 		if _, ok := connectors[name]; ok {
 			c.fail(e, "a source has to be declared before it is read", "write source NAME = "+c.text(e)+" { COLUMN TYPE, ... }")
 		}
 	}
-	c.fail(e, "a source, a pipe or a pipeline in parentheses goes here")
+	c.fail(e, "a source, a pipe or a pipeline in parentheses goes here", "write its name, as declared with source or pipe")
 	return nil
 }
 

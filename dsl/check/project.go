@@ -61,10 +61,8 @@ func (c *checker) computed(p *projection, s *scope, item *dsl.Item, qualifier st
 
 // needsName fails for an item that computes a column without naming it.
 func (c *checker) needsName(item *dsl.Item) {
-	if text, ok := item.Value.(*dsl.String); ok {
-		c.fail(item, "a string does not stand for a column", "write "+dsl.Quote(text.Parts[0].Text))
-	}
-	c.fail(item, "this column needs a name", "write NAME = "+c.text(item.Value))
+	c.refuseStandIn(item.Value)
+	c.fail(item, "this column needs a name", c.naming(item.Value))
 }
 
 // listed gives the places of the columns that an item a, t.a or t.* means.
@@ -165,6 +163,7 @@ func (c *checker) drop(in *relation, s *stage) *relation {
 		c.attempt(func() {
 			places := c.listed(in, item)
 			if places == nil {
+				c.refuseStandIn(item.Value)
 				c.fail(item, "drop takes the names of columns", "write drop a, b")
 			}
 			for _, i := range places {

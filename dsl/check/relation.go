@@ -235,13 +235,16 @@ func (c *checker) unknownColumn(r *relation, ref *dsl.Ref) {
 		c.fail(ref, fmt.Sprintf("column %s is gone: the %s on line %d dropped it", name, stage, posOf(lost.stage).Line), hint)
 	}
 	if ref.Qualifier != "" {
+		c.refuseAttribute(r, ref)
 		c.requireQualifier(r, ref, ref.Qualifier)
 		names, ok := r.spellings(r.named(ref.Name))
 		c.fail(ref, "unknown column "+name,
 			cmp.Or(when(ok && names != nil, "did you mean "+strings.Join(names, " or ")+"?"), suggest(ref.Name, "columns", r.names())))
 	}
 	c.fail(ref, "unknown column "+name, cmp.Or(foreignWord(ref.Name),
-		dsl.DidYouMean(ref.Name, slices.Concat(r.names(), sortedKeys(c.params))), suggest(ref.Name, "columns", r.names())))
+		dsl.DidYouMean(ref.Name, slices.Concat(r.names(), sortedKeys(c.params))), suggest(ref.Name, "columns", r.names())),
+		when(c.besideText == dsl.Expr(ref) && foreignWord(ref.Name) == "", fmt.Sprintf("if it is text, write %q", ref.Name)),
+		when(callsBare(ref.Name), "to call the function, write "+ref.Name+"()"))
 }
 
 // requireQualifier gives the places of all the fields with a qualifier.
@@ -255,18 +258,7 @@ func (c *checker) requireQualifier(r *relation, at dsl.Node, qualifier string) [
 	}
 	places := r.qualified(qualifier, all)
 	if places == nil {
-		c.fail(at, "no columns here come from "+dsl.Quote(qualifier), suggest(qualifier, "qualifiers here", r.qualifiers()))
+		c.fail(at, "no columns here come from "+dsl.Quote(qualifier), suggest(qualifier, "names that may go before a dot here", r.qualifiers()))
 	}
 	return places
-}
-
-// foreignWord says what to write for the literals of other languages.
-func foreignWord(name string) string {
-	switch lower := strings.ToLower(name); lower {
-	case "true", "false", "null", "not":
-		return "write " + lower
-	case "nil", "none":
-		return "write null"
-	}
-	return ""
 }

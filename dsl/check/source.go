@@ -51,7 +51,7 @@ func (c *checker) sourceSchema(decl *dsl.Source) schema {
 		return lineSchema()
 	}
 	if decl.As == nil {
-		c.fail(decl.Name, "source "+quoted(decl.Name)+" declares no columns", "add { NAME TYPE, ... }, or as TYPE")
+		c.fail(decl.Name, "source "+quoted(decl.Name)+" declares no columns", "add { NAME TYPE, ... }, or as TYPE", "pipec init FILE prints the declaration for a file")
 	}
 	name, ok := decl.As.(*dsl.Ref)
 	if !ok {

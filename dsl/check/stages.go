@@ -81,21 +81,12 @@ func init() {
 	}
 }
 
-// foreignStages are the names that stages have in SQL and data frame libraries.
-var foreignStages = map[string]string{
-	"filter": "where", "having": "where", "order": "sort", "order_by": "sort", "sort_by": "sort", "sort_values": "sort",
-	"groupby": "group", "group_by": "group", "aggregate": "group", "agg": "group", "summarize": "group", "count": "group",
-	"derive": "set", "mutate": "set", "assign": "set", "with_columns": "set", "map": "set", "rename": "select",
-	"take": "limit", "head": "limit", "top": "limit", "union": "merge", "concat": "merge",
-	"unique": "distinct", "drop_duplicates": "distinct", "save": "write", "to_csv": "write",
-}
-
 func (c *checker) stage(in *relation, written *dsl.Stage) *relation {
 	word := written.Word.String()
 	def, ok := stages[word]
 	if !ok {
 		c.fail(written.Word, "unknown stage "+quoted(written.Word),
-			cmp.Or(write(stages[foreignStages[strings.ToLower(word)]].form), suggest(word, "stages", sortedKeys(stages))))
+			cmp.Or(foreignStage(word), suggest(word, "stages", sortedKeys(stages))))
 	}
 	s := &stage{written, settings{info: ir.NodeInfo{Pos: posOf(written)}}}
 	out := in
@@ -116,14 +107,17 @@ func (c *checker) stage(in *relation, written *dsl.Stage) *relation {
 
 // shape checks that a stage has the clauses that it needs, and no others.
 func (c *checker) shape(s *dsl.Stage, def stageDef) {
-	word, allowed, form := s.Word.String(), def.needs|def.may, "write "+def.form
+	word, allowed, form := s.Word.String(), def.needs|def.may, writeStage(def.form)
 	refuse := func(present bool, clause clauses, at dsl.Node, what string) {
 		if present && allowed&clause == 0 {
 			c.fail(at, word+" takes no "+what, form)
 		}
 	}
 	if s.Items != nil && allowed&(items|by) == by {
-		c.fail(s.Items, "by is missing after "+word, fmt.Sprintf("write %s by %s", word, c.text(s.Items)))
+		c.missingBy(s)
+	}
+	if s.On != nil && word == "merge" {
+		c.fail(s.On, "merge puts rows one after another, and takes no on", "to match rows by a key, write join "+c.text(s.Items)+" on ...")
 	}
 	refuse(s.Items != nil, items, s.Items, "value")
 	refuse(s.Modifiers != nil, modifiers, s, strings.Join(s.Modifiers, " "))
@@ -135,6 +129,7 @@ func (c *checker) shape(s *dsl.Stage, def stageDef) {
 		c.fail(s.Word, "something is missing after "+word, form)
 	}
 	if list := itemsOf(s.Items); len(list) > 1 && allowed&several == 0 {
+		c.refuseThousands(list[0], list[1])
 		c.fail(list[1], word+" takes no list", cmp.Or(when(def.form == word+" CONDITION", "join conditions with and"), form))
 	}
 	for _, item := range slices.Concat(itemsOf(s.Items), itemsOf(s.On), itemsOf(s.By), blockOf(s.Block)) {
@@ -188,12 +183,7 @@ func (c *checker) assert(in *relation, s *stage) *relation {
 
 // key checks a key of a sort, a distinct, an exchange or an N-way join.
 func (c *checker) key(in *relation, e dsl.Expr) ir.Expr {
-	switch e := e.(type) {
-	case *dsl.Number:
-		c.fail(e, "a number does not stand for a column", "write the column's name")
-	case *dsl.String:
-		c.fail(e, "a string does not stand for a column", "write "+dsl.Quote(e.Parts[0].Text))
-	}
+	c.refuseStandIn(e)
 	key := c.typed(c.expr(&scope{rows: in}, e))
 	c.refuseList(e, key.Type(), "be a key")
 	return key

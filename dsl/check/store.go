@@ -77,7 +77,7 @@ func (c *checker) kv(call *dsl.Call, store *ir.Store) {
 		c.claim(&ir.Const{Of: stringType, Text: path.Join(start, store.Map)}, "store", call.Args[0])
 	}
 	// Two names for one map would be two writers, each unaware of the other.
-	key := placeOf(store.Location) + "\x00" + cmp.Or(store.Map, store.Label)
+	key := c.placeOf(store.Location) + "\x00" + cmp.Or(store.Map, store.Label)
 	if first := c.maps[key]; first != nil {
 		c.fail(call, "two stores are the same map", firstAt(first), "declare it once: any number of stages may read it")
 	}

@@ -36,7 +36,7 @@ func (c *checker) trapFile(e dsl.Expr) *ir.TrapFile {
 	if start, end := ir.KnownEnds(target); access.IsRemote(start) || access.ByName(end) != access.None {
 		c.fail(e, "a trap is a plain local file, neither compressed nor on S3", `write a path such as "bad.jsonl"`)
 	}
-	key := placeOf(target)
+	key := c.placeOf(target)
 	if c.traps[key] == nil {
 		c.claim(target, "trap", e)
 		c.traps[key] = &ir.TrapFile{Path: target}

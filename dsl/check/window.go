@@ -19,7 +19,7 @@ func (c *checker) window(in *relation, s *stage) *relation {
 	if running {
 		node.Order = c.sortKeys(in, s.OrderBy)
 	}
-	g, p := &grouping{input: in, known: map[string]ir.Column{}, window: true, running: running}, &projection{plan: c.plan}
+	g, p := &grouping{input: in, window: true, running: running}, &projection{plan: c.plan}
 	added := &output{}
 	for _, g.item = range s.Block.List {
 		if g.item.Name == nil {
