@@ -142,8 +142,8 @@ func (c *checker) aggregate(s *scope, call *dsl.Call, def aggregate) ir.Expr {
 		if _, star := args[0].(*dsl.Star); star && a.Func == ir.Count {
 			c.fail(args[0], "count takes no *", "write count()")
 		}
-		if text, ok := args[0].(*dsl.String); ok && g.input.named(text.Parts[0].Text) != nil {
-			c.refuseStandIn(text)
+		if spellsColumn(g.input, args[0]) {
+			c.refuseStandIn(args[0])
 		}
 		a.Arg = c.typed(c.expr(in, args[0]))
 		switch a.Func {

@@ -172,6 +172,7 @@ func (c *checker) not(value ir.Expr, at dsl.Node) ir.Expr {
 }
 
 func (c *checker) binary(s *scope, e *dsl.Binary) operand {
+	c.refuseQuotedColumn(s, e)
 	left := c.expr(s, e.Left)
 	if left.kind() == ir.String {
 		c.besideText = e.Right

@@ -125,6 +125,27 @@ func (c *checker) refuseAttribute(r *relation, ref *dsl.Ref) {
 	}
 }
 
+// refuseQuotedColumn fails for "status" == "open", which compares two constants.
+func (c *checker) refuseQuotedColumn(s *scope, e *dsl.Binary) {
+	if !spellsColumn(s.rows, e.Left) || e.Op == "+" {
+		return
+	}
+	switch right := e.Right.(type) {
+	case *dsl.Number, *dsl.Keyword:
+		c.refuseStandIn(e.Left)
+	case *dsl.String:
+		if len(right.Parts) == 1 && right.Parts[0].Param == nil {
+			c.refuseStandIn(e.Left)
+		}
+	}
+}
+
+// spellsColumn reports whether e is a string that holds just the name of a column.
+func spellsColumn(rows *relation, e dsl.Expr) bool {
+	text, ok := e.(*dsl.String)
+	return ok && rows != nil && len(text.Parts) == 1 && rows.named(text.Parts[0].Text) != nil
+}
+
 var bareDate = regexp.MustCompile(`^\d{4}-\d\d?-\d\d?$`)
 
 // misquoted says what to write if a, which does not go with b, lacks its quotes or should have none.
@@ -135,8 +156,6 @@ func (c *checker) misquoted(a, b operand) string {
 		return fmt.Sprintf("without quotes this is a subtraction: write %s(%q)", b.kind(), c.text(a.at))
 	case !literal || len(text.Parts) > 1 || !b.kind().Numeric():
 		return ""
-	case b.exact != nil && text.Parts[0].Text != "" && !numeral.MatchString(text.Parts[0].Text):
-		return "a string does not stand for a column: for that, write " + dsl.Quote(text.Parts[0].Text)
 	}
 	return when(numeral.MatchString(text.Parts[0].Text), "write "+text.Parts[0].Text+", without quotes")
 }
