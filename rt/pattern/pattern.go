@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"regexp/syntax"
 	"strings"
+	"sync"
+	"sync/atomic"
 
 	"github.com/pipec-dev/pipec/rt/text"
 	"github.com/pipec-dev/pipec/rt/value"
@@ -19,6 +21,13 @@ type Regexp struct {
 	simple *text.Pattern
 	// inLine says that those gaps cannot hold a line end, as simple's can.
 	inLine bool
+	// required is a text that every match holds.
+	required string
+
+	tree      *syntax.Regexp
+	searched  atomic.Int64 // bytes, up to about warmUp
+	automaton atomic.Pointer[automaton]
+	paths     sync.Pool // of *[]uint16
 }
 
 // Compile compiles an expression.
@@ -27,12 +36,26 @@ func Compile(expression string) (*Regexp, error) {
 	if mistake, ok := errors.AsType[*syntax.Error](err); ok {
 		return nil, fmt.Errorf("%s is not a regular expression: %s in %s", value.Quote(expression), mistake.Code, value.Quote(mistake.Expr))
 	}
-	re := &Regexp{}
+	re := &Regexp{tree: tree, required: requiredText(tree)}
 	if re.full, err = regexp.Compile(expression); err != nil {
 		return nil, err
 	}
 	re.simplify(tree)
 	return re, nil
+}
+
+func requiredText(tree *syntax.Regexp) (longest string) {
+	switch {
+	case tree.Op == syntax.OpLiteral && tree.Flags&syntax.FoldCase == 0:
+		return string(tree.Rune)
+	case tree.Op == syntax.OpConcat, tree.Op == syntax.OpCapture, tree.Op == syntax.OpPlus:
+		for _, part := range tree.Sub {
+			if text := requiredText(part); len(text) > len(longest) {
+				longest = text
+			}
+		}
+	}
+	return longest
 }
 
 func (re *Regexp) simplify(tree *syntax.Regexp) {
@@ -80,11 +103,14 @@ func Matches(s string, re *Regexp) bool {
 			return like
 		}
 	}
-	return re.full.MatchString(s)
+	return re.matches(s)
 }
 
 // Extract returns the first match, or "" if there is none.
-func Extract(s string, re *Regexp) string { return re.full.FindString(s) }
+func Extract(s string, re *Regexp) string {
+	match, _ := ExtractGroup(s, re, 0)
+	return match
+}
 
 // ExtractGroup returns a group of the first match, or "" if that took no part
 // or there is no match. It fails if the expression has no such group.
@@ -92,7 +118,7 @@ func ExtractGroup(s string, re *Regexp, group int64) (string, bool) {
 	if group < 0 || group > re.Groups() {
 		return "", false
 	}
-	match := re.full.FindStringSubmatchIndex(s)
+	match := re.first(s, new(bounds))
 	if match == nil || match[2*group] < 0 {
 		return "", true
 	}
@@ -105,11 +131,7 @@ func Replace(scratch *value.Scratch, s string, re *Regexp, replacement string) (
 	if !re.Accepts(replacement) {
 		return "", false
 	}
-	buf, done := scratch.Buffer(), 0
-	for _, match := range re.full.FindAllStringSubmatchIndex(s, -1) {
-		buf, done = expand(append(buf, s[done:match[0]]...), replacement, s, match), match[1]
-	}
-	return scratch.Take(append(buf, s[done:]...)), true
+	return scratch.Take(re.appendReplaced(scratch.Buffer(), s, replacement)), true
 }
 
 // Accepts reports whether Replace can use a replacement.
