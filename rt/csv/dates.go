@@ -21,31 +21,72 @@ var months = [16]struct{ days, before uint32 }{
 
 // Date parses a field as a date, in days from 1970-01-01.
 func (b *Batch) Date(f Field) (int64, bool) {
-	const (
-		dashes     = '-'<<56 | '-'<<32
-		dashMask   = 0xff<<56 | 0xff<<32
-		daysTo1970 = 719468 // from March 1 of the year 0
-	)
 	if f = f.unquoted(); f.size == b.isoDateSize {
-		head := f.word(0)
-		word := (head&0xffffffff | head>>8&0xffff00000000 | f.word(2)&0xffff000000000000) ^ zeros
-		pairs := word * (10<<8 + 1) >> 8
-		year := uint32(byte(pairs))*100 + uint32(byte(pairs>>16))
-		month, day := uint32(byte(pairs>>32)), uint32(byte(pairs>>48))-1
-		if head&dashMask == dashes && nonDigits(word) == 0 && year > 0 && month <= 12 && day < months[month].days {
-			year -= (month - 3) >> 31
-			century := year / 100
-			return int64(year*365+year/4-century+century/4+months[month].before+day) - daysTo1970, true
+		if days, ok := f.isoDate(); ok {
+			return days, true
 		}
 	}
 	v, err := b.parseDate(f.raw())
 	return v, err == nil
 }
 
+// isoDate parses the first ten bytes as YYYY-MM-DD.
+func (f Field) isoDate() (int64, bool) {
+	const (
+		dashes     = '-'<<56 | '-'<<32
+		dashMask   = 0xff<<56 | 0xff<<32
+		daysTo1970 = 719468 // from March 1 of the year 0
+	)
+	head := f.word(0)
+	word := (head&0xffffffff | head>>8&0xffff00000000 | f.word(2)&0xffff000000000000) ^ zeros
+	pairs := word * (10<<8 + 1) >> 8
+	year := uint32(byte(pairs))*100 + uint32(byte(pairs>>16))
+	month, day := uint32(byte(pairs>>32)), uint32(byte(pairs>>48))-1
+	if head&dashMask != dashes || nonDigits(word) != 0 || year == 0 || month > 12 || day >= months[month].days {
+		return 0, false
+	}
+	year -= (month - 3) >> 31
+	century := year / 100
+	return int64(year*365+year/4-century+century/4+months[month].before+day) - daysTo1970, true
+}
+
 // Timestamp parses a field as a timestamp, in microseconds from 1970.
 func (b *Batch) Timestamp(f Field) (int64, bool) {
-	v, err := b.parseTimestamp(f.unquoted().raw())
+	if f = f.unquoted(); f.size >= len(time.DateTime) && b.timestampLayout == nil {
+		if micros, ok := f.isoTimestamp(b.Zone == ""); ok {
+			return micros, true
+		}
+	}
+	v, err := b.parseTimestamp(f.raw())
 	return v, err == nil
+}
+
+// isoTimestamp parses a date and a time in UTC, to the second or with up to six more digits.
+func (f Field) isoTimestamp(bareIsUTC bool) (int64, bool) {
+	const (
+		colons    = (':' ^ '0') * (1<<16 | 1<<40)
+		colonMask = 0xff<<16 | 0xff<<40
+		point     = len(time.DateTime)
+	)
+	days, ok := f.isoDate()
+	clock := f.word(11) ^ zeros ^ colons
+	pairs := clock * (10<<8 + 1) >> 8
+	hour, minute, second := int64(byte(pairs)), int64(byte(pairs>>24)), int64(byte(pairs>>48))
+	if gap := f.byteAt(10); !ok || gap != ' ' && gap != 'T' || clock&colonMask|nonDigits(clock) != 0 || hour > 23 || minute > 59 || second > 59 {
+		return 0, false
+	}
+	micros, end := days*microsPerDay+(hour*3600+minute*60+second)*1e6, f.size
+	if f.byteAt(end-1) == 'Z' {
+		end--
+	} else if !bareIsUTC {
+		return 0, false
+	}
+	if end == point {
+		return micros, true
+	}
+	given := end - point - 1
+	fraction := lead(f.word(point+1), given)
+	return micros + int64(combine(fraction)*power(6-given)), uint(given-1) < 6 && f.byteAt(point) == '.' && nonDigits(fraction) == 0
 }
 
 func (v *values) parseDate(text string) (int64, error) {

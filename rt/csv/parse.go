@@ -3,13 +3,10 @@ package csv
 import (
 	"math"
 	"math/bits"
-	"strings"
-
-	"github.com/pipec-dev/pipec/rt/value"
 )
 
 // Each parser works in tiers. The first takes the commonest spellings a word at
-// a time and calls nothing. The next take quoted and long fields. The last, in
+// a time and calls nothing. The next take quoted and long fields, some in parse_long.go. The last, in
 // lenient.go, applies the options and takes any other spelling.
 
 const (
@@ -20,7 +17,7 @@ const (
 )
 
 // powers has a power-of-two length so that a masked index needs no check.
-var powers = [32]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18}
+var powers = [32]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19}
 
 func power(n int) uint64 { return powers[n&31] }
 
@@ -121,25 +118,6 @@ func (f Field) digits(from, to int) (uint64, bool) {
 	return v, bad == 0
 }
 
-// fixed parses a number of up to maxDigits digits, with or without a fraction,
-// as its digits and how many of them follow the point.
-func (b *Batch) fixed(f Field, minus int) (v uint64, scale int, ok bool) {
-	if n := f.size - minus; n <= 0 || n > maxDigits {
-		return 0, 0, false
-	}
-	point := strings.IndexByte(f.raw(), b.pointByte)
-	if point < 0 {
-		v, ok = f.digits(minus, f.size)
-		return v, 0, ok
-	}
-	if scale = f.size - point - 1; point == minus || scale == 0 {
-		return 0, 0, false
-	}
-	whole, wholeOK := f.digits(minus, point)
-	fraction, fractionOK := f.digits(point+1, f.size)
-	return whole*power(scale) + fraction, scale, wholeOK && fractionOK
-}
-
 // quotient is v / 10^scale. It is correctly rounded for v up to 2^53, since
 // both operands are then exact.
 func quotient(v uint64, scale, minus int) float64 {
@@ -179,19 +157,6 @@ func (b *Batch) twoWordFloat(f Field) (float64, bool) {
 	return b.longFloat(f)
 }
 
-func (b *Batch) longFloat(f Field) (float64, bool) {
-	if f.quotesValue() {
-		return b.Float(f.unquoted())
-	}
-	f = f.unquoted()
-	minus := f.minus()
-	if v, scale, ok := b.fixed(f, minus); ok && v <= 1<<53 {
-		return quotient(v, scale, minus), true
-	}
-	v, err := b.parseFloat(f.raw())
-	return v, err == nil
-}
-
 // Decimal parses a field as a decimal of up to 18 digits, and returns it unscaled.
 func (b *Batch) Decimal(f Field, precision, scale int) (int64, bool) {
 	if fitsShort(precision, scale) && b.pointByte == '.' {
@@ -217,19 +182,6 @@ func (b *Batch) Decimal(f Field, precision, scale int) (int64, bool) {
 	}
 	wide, ok := b.Wide(f, precision, scale)
 	return int64(wide.Lo), ok
-}
-
-// Wide parses a field as a decimal of any precision, and returns it unscaled.
-func (b *Batch) Wide(f Field, precision, scale int) (value.Int128, bool) {
-	f = f.unquoted()
-	minus := f.minus()
-	if v, given, ok := b.fixed(f, minus); ok && given <= scale {
-		if room := min(precision, maxDigits) - (scale - given); room >= 0 && v < power(room) {
-			return value.Wide(signed(v*power(scale-given), minus)), true
-		}
-	}
-	v, err := b.parseDecimal(f.raw(), precision, scale)
-	return v, err == nil
 }
 
 // Bool parses a field as a bool.

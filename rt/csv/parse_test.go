@@ -98,6 +98,12 @@ func TestFastNumbersAgreeWithSlow(t *testing.T) {
 	for i := range texts {
 		run := func() string { return randomText(rng, pick(rng, 3, 9, 20), strings.Split(digits+"09", "")...) }
 		texts[i] = pick(rng, "", "", "-") + run() + pick(rng, "", ".", ".", ".", pick(rng, "/", ":", "-", "+", "&", "e", "é")) + pick(rng, "", run(), run())
+		switch rng.IntN(8) {
+		case 0:
+			texts[i] += pick(rng, "e", "E", "e-", "e+", "e+-") + pick(rng, "", "x", fmt.Sprint(rng.IntN(50)), run())
+		case 1:
+			texts[i] = pick(rng, "0.000", "0.", run(), run()+"."+run()) + run()
+		}
 	}
 	eachField(t, texts, func(b *Batch, f Field, text string) {
 		i, ok := b.Int(f)
@@ -138,5 +144,22 @@ func TestFastDatesAgreeWithTime(t *testing.T) {
 		days, ok := b.Date(f)
 		want, err := time.Parse(time.DateOnly, text)
 		agree(t, text, days, ok, want.Unix()/(24*60*60), err)
+	})
+}
+
+func TestFastTimestampsAgreeWithSlow(t *testing.T) {
+	rng := rand.New(rand.NewPCG(7, 7))
+	texts := make([]string, 20000)
+	for i := range texts {
+		texts[i] = fmt.Sprintf("%04d-%02d-%02d%s%02d:%02d:%02d%s%s", rng.IntN(10000), rng.IntN(13), rng.IntN(32), pick(rng, " ", "T"), rng.IntN(26),
+			rng.IntN(62), rng.IntN(62), fmt.Sprintf(".%09d", rng.IntN(1e9))[:rng.IntN(11)], pick(rng, "", "", "Z", "+01"))
+		if at := rng.IntN(100); at < len(texts[i]) {
+			texts[i] = texts[i][:at] + pick(rng, "Z", "0", ":", ";", "8") + texts[i][at+1:]
+		}
+	}
+	eachField(t, texts, func(b *Batch, f Field, text string) {
+		micros, ok := b.Timestamp(f)
+		want, err := b.parseTimestamp(text)
+		agree(t, text, micros, ok, want, err)
 	})
 }

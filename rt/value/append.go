@@ -3,7 +3,6 @@ package value
 import (
 	"encoding/base64"
 	"encoding/binary"
-	"math"
 	"math/bits"
 	"strconv"
 	"time"
@@ -122,64 +121,6 @@ func AppendWide(b []byte, v Int128, scale int) []byte {
 		i += 1 + copy(w[i+1:], digits[point:end])
 	}
 	return b[:len(b)+i]
-}
-
-// AppendFloat appends the shortest text that reads back as f. It has an
-// exponent only below 1e-6 and from 1e21.
-func AppendFloat(b []byte, f float64) []byte {
-	switch size := math.Abs(f); {
-	case size >= 1e-6 && size < 1e15:
-		if digits, scale, ok := shortDecimal(f); ok {
-			return AppendDecimal(b, digits, scale)
-		}
-		return strconv.AppendFloat(b, f, 'f', -1, 64)
-	case f > math.MaxFloat64:
-		return append(b, "Inf"...)
-	case f == 0 && !math.Signbit(f):
-		return append(b, '0')
-	case size == 0, size >= 1e15 && size < 1e21:
-		return strconv.AppendFloat(b, f, 'f', -1, 64)
-	default:
-		return strconv.AppendFloat(b, f, 'e', -1, 64)
-	}
-}
-
-// shortDecimal finds the decimal of at most 15 digits that reads back as f,
-// whose size is from 1e-6 to 1e15. No two such decimals give the same float,
-// so without its trailing zeros it is the shortest.
-func shortDecimal(f float64) (digits int64, scale int, ok bool) {
-	if whole := int64(f); float64(whole) == f {
-		return whole, 0, true
-	}
-	// Amounts of money are common enough to try first.
-	if cents := int64(float64(f*100) + math.Copysign(0.5, f)); float64(cents)/100 == f && math.Abs(f) < 1e13 {
-		if cents%10 == 0 {
-			return cents / 10, 1, true
-		}
-		return cents, 2, true
-	}
-	log2 := int(math.Float64bits(f)>>52&0x7ff) - 1023
-	scale = 14 - log2*1233>>12 // 1233/4096 is close to log10(2)
-	if math.Abs(f)*pow10Float[scale] >= 1e15 {
-		scale--
-	}
-	digits = int64(float64(f*pow10Float[scale]) + math.Copysign(0.5, f))
-	if float64(digits)/pow10Float[scale] != f {
-		return 0, 0, false
-	}
-	if digits%1e8 == 0 {
-		digits, scale = digits/1e8, scale-8
-	}
-	if digits%1e4 == 0 {
-		digits, scale = digits/1e4, scale-4
-	}
-	if digits%100 == 0 {
-		digits, scale = digits/100, scale-2
-	}
-	if digits%10 == 0 {
-		digits, scale = digits/10, scale-1
-	}
-	return digits, scale, true
 }
 
 // AppendBool appends true or false.

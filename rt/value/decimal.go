@@ -109,7 +109,11 @@ func (a Int128) Float(scale int) float64 {
 	if v, ok := a.Int64(); ok && uint64(v+exactInFloat) <= 2*exactInFloat && scale < len(pow10Float) {
 		return float64(v) / pow10Float[scale]
 	}
-	return a.magnitude().float(a.Hi < 0, scale, 1)
+	size := a.magnitude()
+	if a != (Int128{}) && scale < len(pow5) && size[1] < 1<<63 {
+		return math.Copysign(overPow10(size[1], size[0], scale), float64(a.Hi))
+	}
+	return size.float(a.Hi < 0, scale, 1)
 }
 
 // FloatToDecimal rounds the exact value of f half away from zero to the scale,
