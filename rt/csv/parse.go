@@ -186,9 +186,11 @@ func (b *Batch) Decimal(f Field, precision, scale int) (int64, bool) {
 
 // Bool parses a field as a bool.
 func (b *Batch) Bool(f Field) (bool, bool) {
-	text := f.unquoted().raw()
-	if text == "true" || text == "false" {
-		return len(text) == len("true"), true
+	const wordTrue, wordFalse = 0x65757274, 0x65736c6166
+	f = f.unquoted()
+	// One test for both, since a branch on the value would be mispredicted.
+	if n := uint(f.size - 4); n < 2 && f.word(0)&(1<<(32+8*n)-1) == [2]uint64{wordTrue, wordFalse}[n] {
+		return n == 0, true
 	}
-	return parseBool(text)
+	return parseBool(f.raw())
 }

@@ -163,3 +163,36 @@ func TestFastTimestampsAgreeWithSlow(t *testing.T) {
 		agree(t, text, micros, ok, want, err)
 	})
 }
+
+func TestCopyingIsParsingThenPrinting(t *testing.T) {
+	rng := rand.New(rand.NewPCG(8, 8))
+	texts := make([]string, 40000)
+	for i := range texts {
+		run := func() string { return randomText(rng, pick(rng, 2, 4, 9, 18), strings.Split(digits+"00000", "")...) }
+		texts[i] = pick(rng, "", "", "-", "+") + pick(rng, "0", run(), run()) + pick(rng, "", ".", ".", ".00000", ":", "é") + pick(rng, "", run(), run())
+		if i%10 == 0 {
+			texts[i] = fmt.Sprintf(pick(rng, "%04d-%02d-%02d", "%d/%d/%d"), rng.IntN(9999), rng.IntN(14), rng.IntN(33))
+		}
+	}
+	eachField(t, texts, func(b *Batch, f Field, text string) {
+		room := func() []byte { return make([]byte, 1, pick(rng, 1, 32, 33, 100)) }
+		same := func(want []byte, wantOK bool) func([]byte, bool) {
+			return func(got []byte, ok bool) {
+				if ok != wantOK || ok && string(got[1:]) != string(want) {
+					t.Fatalf("%q: got %q, %t; want %q, %t", text, got[1:], ok, want, wantOK)
+				}
+			}
+		}
+		i, ok := b.Int(f)
+		same(value.AppendInt(nil, i), ok)(b.CopyInt(room(), f))
+		x, ok := b.Float(f)
+		same(value.AppendFloat(nil, x), ok)(b.CopyFloat(room(), f))
+		days, ok := b.Date(f)
+		same(value.AppendDate(nil, days), ok)(b.CopyDate(room(), f))
+		precision := 1 + rng.IntN(24)
+		_, fraction, _ := strings.Cut(text, ".")
+		scale := min(pick(rng, rng.IntN(4), len(fraction)), precision)
+		wide, ok := b.Wide(f, precision, scale)
+		same(value.AppendWide(nil, wide, scale), ok)(b.CopyDecimal(room(), f, precision, scale))
+	})
+}

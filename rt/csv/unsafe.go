@@ -55,6 +55,19 @@ func (f Field) word(at int) uint64 {
 	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(unsafe.Pointer(f.start), at))[:])
 }
 
+// words loads sixteen bytes, which may run past the field.
+func (f Field) words(at int) (low, high uint64) {
+	pair := (*[16]byte)(f.pointer(at))
+	return binary.LittleEndian.Uint64(pair[:]), binary.LittleEndian.Uint64(pair[8:])
+}
+
+// copyBlock copies copyRoom bytes, which may run past a field.
+func copyBlock(to, from *byte) {
+	type block struct{ a, b [copyRoom / 2]byte } // whole, it would be copied by a call
+	t, f := (*block)(unsafe.Pointer(to)), (*block)(unsafe.Pointer(from))
+	t.a, t.b = f.a, f.b
+}
+
 func (f Field) cut(from, to int) Field { return Field{(*byte)(f.pointer(from)), to - from, f.isText} }
 
 // view returns b as a string without copying it.

@@ -4,7 +4,6 @@ import (
 	"encoding/base64"
 	"encoding/binary"
 	"math/bits"
-	"strconv"
 	"time"
 	"unsafe"
 )
@@ -32,11 +31,11 @@ func put(w *[spare]byte, i int, word uint64) { binary.LittleEndian.PutUint64(w[i
 // digits8 spreads v, below 10^8, over eight bytes of 0 to 9, the leading digit
 // lowest. Each step splits every lane in two by a multiplication.
 func digits8(v uint64) uint64 {
-	v = v/1e4 | v%1e4<<32
+	v = v<<32 - v*109951163>>40*(1e4<<32-1)
 	tops := v * 10486 >> 20 & 0x0000007f0000007f
-	v = tops | (v-100*tops)<<16
+	v = v<<16 - tops*(100<<16-1)
 	tops = v * 103 >> 10 & 0x000f000f000f000f
-	return tops | (v-10*tops)<<8
+	return v<<8 - tops*(10<<8-1)
 }
 
 // putUint writes v at w[i:] and returns the end.
@@ -46,10 +45,15 @@ func putUint(w *[spare]byte, i int, v uint64) int {
 		put(w, i, digits8(v%1e8)|zeros)
 		return i + 8
 	}
-	word := digits8(v)
-	skip := bits.TrailingZeros64(word|1<<56) &^ 7
-	put(w, i, (word|zeros)>>skip)
-	return i + 8 - skip/8
+	word, size := trimmed(digits8(v))
+	put(w, i, word)
+	return i + size
+}
+
+// trimmed turns the result of digits8 into text without leading zeros.
+func trimmed(word uint64) (text uint64, size int) {
+	skip := bits.TrailingZeros64(word|1<<56) & 56
+	return (word | zeros) >> skip, 8 - skip>>3
 }
 
 // putPadded writes v at w[i:] as width digits and returns the end.
@@ -71,6 +75,15 @@ func putSign(w *[spare]byte, v int64) (int, uint64) {
 
 // AppendInt appends v in base ten.
 func AppendInt(b []byte, v int64) []byte {
+	if uint64(v) >= 1e8 || cap(b)-len(b) < 8 {
+		return appendLongInt(b, v)
+	}
+	word, size := trimmed(digits8(uint64(v)))
+	binary.LittleEndian.PutUint64(b[len(b):len(b)+8], word)
+	return b[:len(b)+size]
+}
+
+func appendLongInt(b []byte, v int64) []byte {
 	b, w := room(b)
 	i, size := putSign(w, v)
 	return b[:len(b)+putUint(w, i, size)]
@@ -109,22 +122,31 @@ func AppendWide(b []byte, v Int128, scale int) []byte {
 	i, _ := putSign(w, v.Hi)
 	size := v.magnitude()
 	high, low := bits.Div64(size[1], size[0], 1e19)
-	var digits [spare]byte
-	end := putPadded(&digits, putPadded(&digits, 0, high, 20), low, 19)
-	start, point := 0, end-scale
-	for start < point-1 && digits[start] == '0' {
-		start++
+	var end int
+	if high == 0 {
+		end = putUint(w, i, low)
+	} else {
+		end = putPadded(w, putUint(w, i, high), low, 19)
 	}
-	i += copy(w[i:], digits[start:point])
-	if scale > 0 {
-		w[i] = '.'
-		i += 1 + copy(w[i+1:], digits[point:end])
+	if scale == 0 {
+		return b[:len(b)+end]
 	}
-	return b[:len(b)+i]
+	if missing := scale + 1 - (end - i); missing > 0 {
+		end = i + missing + copy(w[i+missing:], w[i:end])
+		copy(w[i:i+missing], "00000000000000000000")
+	}
+	copy(w[end-scale+1:], w[end-scale:end])
+	w[end-scale] = '.'
+	return b[:len(b)+end+1]
 }
 
 // AppendBool appends true or false.
-func AppendBool(b []byte, v bool) []byte { return strconv.AppendBool(b, v) }
+func AppendBool(b []byte, v bool) []byte {
+	n := BoolToInt(v) // a branch would be mispredicted
+	b = append(b, "false"...)
+	binary.LittleEndian.PutUint32(b[len(b)-5:], [2]uint32{'f' | 'a'<<8 | 'l'<<16 | 's'<<24, 't' | 'r'<<8 | 'u'<<16 | 'e'<<24}[n])
+	return b[:len(b)-int(n)]
+}
 
 // AppendBase64 appends s in standard, padded base64.
 func AppendBase64(b []byte, s string) []byte {
@@ -133,7 +155,7 @@ func AppendBase64(b []byte, s string) []byte {
 
 // putDate writes the ten bytes of YYYY-MM-DD.
 func putDate(w *[spare]byte, days int64) {
-	year, month, day := civil(days)
+	year, month, day := Civil(days)
 	word := digits8(uint64(year*1e4+month*100+day)) | zeros
 	put(w, 0, word&0xffffffff|'-'<<32|word>>32&0xffff<<40|'-'<<56)
 	put(w, 8, word>>48)

@@ -42,18 +42,16 @@ func Days(year, month, day int) int64 {
 	return int64(y*daysPer4Years/4-y/100+y/400+(153*m-457)/5) + int64(day) - (marchEpoch + 1)
 }
 
-// civil is the reverse of Days.
-func civil(days int64) (year, month, day uint32) {
+// Civil is the reverse of Days.
+func Civil(days int64) (year, month, day uint32) {
 	n := 4*uint32(days+marchEpoch) + 3
 	century := n / daysPer400Years
 	n = n%daysPer400Years | 3
 	year = 100*century + n/daysPer4Years
-	n = 5*(n%daysPer4Years/4) + 461
-	month, day = n/153, n%153/5+1
-	if month > 12 {
-		return year + 1, month - 12, day
-	}
-	return year, month, day
+	n = 2141*(n%daysPer4Years/4) + 197913 // 65536/2141 days are a month
+	month = n >> 16
+	next := (12 - month) >> 31 // 1 in January and February
+	return year + next, month - 12*next, n&0xffff/2141 + 1
 }
 
 // DateToTimestamp returns the start of a day, in UTC.

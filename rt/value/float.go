@@ -49,9 +49,7 @@ func AppendFloat(b []byte, f float64) []byte {
 		if whole := int64(f); float64(whole) == f {
 			return AppendInt(b, whole)
 		}
-		digits, scale := shortest(size)
-		sign := int64(math.Float64bits(f)) >> 63
-		return AppendDecimal(b, int64(digits)^sign-sign, scale)
+		return appendFraction(b, f)
 	case f > math.MaxFloat64:
 		return append(b, "Inf"...)
 	case f == 0 && !math.Signbit(f):
@@ -63,7 +61,30 @@ func AppendFloat(b []byte, f float64) []byte {
 	}
 }
 
-// shortest finds the shortest decimal that reads back as f, which is from 1e-6 to 1e15 and not whole.
+// appendFraction appends a float that is from 1e-6 to 1e15 in size, and not whole.
+func appendFraction(b []byte, f float64) []byte {
+	b, w := room(b)
+	i, _ := putSign(w, int64(math.Float64bits(f)))
+	digits, scale := shortest(math.Abs(f))
+	whole := uint64(int64(math.Abs(f)))
+	i = putUint(w, i, whole)
+	w[i] = '.'
+	if i++; scale > 16 {
+		i, digits = putPadded(w, i, digits/1e16, scale-16), digits%1e16
+	} else {
+		digits = (digits - whole*pow10[scale]) * pow10[16-scale]
+	}
+	first, second := digits8(digits/1e8), digits8(digits%1e8)
+	put(w, i, first|zeros)
+	put(w, i+8, second|zeros)
+	unused := bits.LeadingZeros64(second)
+	if second == 0 {
+		unused = 64 + bits.LeadingZeros64(first)
+	}
+	return b[:len(b)+i+16-unused/8]
+}
+
+// shortest finds the decimal that reads back as f and is shortest without its trailing zeros.
 //
 // At the scale that puts neighbouring floats from 1 to 10 apart, some whole number reads back as f, and at most one
 // multiple of ten does. A power of two has a nearer neighbour below, but here it is itself such a multiple.
@@ -75,21 +96,9 @@ func shortest(f float64) (digits uint64, scale int) {
 	hi, lo := bits.Mul64(word<<12>>11|1<<53, halfGap)
 	digits, part := hi<<(-shift&63)|lo>>shift, lo&(1<<shift-1)
 	above, below := digits+(part+halfGap)>>shift, digits+uint64(int64(part-halfGap)>>shift)
-	if above/10*10 <= below {
-		return digits + (part+1<<shift>>1-1+digits&1)>>shift, scale // halves go to even
-	}
-	digits, scale = above/10, scale-1
-	if digits%1e8 == 0 {
-		digits, scale = digits/1e8, scale-8
-	}
-	if digits%1e4 == 0 {
-		digits, scale = digits/1e4, scale-4
-	}
-	if digits%100 == 0 {
-		digits, scale = digits/100, scale-2
-	}
-	if digits%10 == 0 {
-		digits, scale = digits/10, scale-1
+	digits += (part + 1<<shift>>1 - 1 + digits&1) >> shift // halves go to even
+	if tens := above / 10 * 10; tens > below {
+		digits = tens
 	}
 	return digits, scale
 }
