@@ -37,13 +37,15 @@ type Estimate struct {
 	Known bool
 }
 
-// Scan reads a source. A plan scans each source at most once.
+// Scan reads a source.
 type Scan struct {
 	NodeInfo
 	Source *Source
 	Fields []Field // the declared fields that the job reads
 	// Splits is the expected number of pieces that workers share; 0 is unknown.
 	Splits int
+	// Again is set on each scan of a source but one. Only Parquet has several.
+	Again bool
 }
 
 // Filter keeps the rows for which Cond is true.

@@ -41,7 +41,7 @@ func verifyGraph(plan *Plan, nodes []Node) error {
 			}
 		}
 		done[n] = true
-		if scan, ok := n.(*Scan); ok {
+		if scan, ok := n.(*Scan); ok && !scan.Again {
 			if scanned[scan.Source] {
 				return fmt.Errorf("source %s is scanned twice", scan.Source.Name)
 			}
