@@ -38,6 +38,10 @@ func sortEntries(entries, spare []entry, depth int) {
 		sortDeeper(entries, spare, depth+8)
 		return
 	}
+	if len(entries) >= minPacked && len(entries) <= maxPacked && bits.Len64(differing) > maxRadixBits {
+		sortPacked(entries, spare, bits.Len64(differing), depth)
+		return
+	}
 	width := min(bits.Len(uint(len(entries))), maxRadixBits, bits.Len64(differing))
 	shift, mask := uint(bits.Len64(differing)-width)&63, uint64(1)<<width-1
 	if width <= 8 {

@@ -18,6 +18,9 @@ const (
 	spillRunSize  = 64 << 20
 	// A run holds a row for each rowBudget bytes at most, which bounds its entries.
 	rowBudget = 64
+	// indexStep is how many bytes of rows get their entries at once, while they are in the cache.
+	indexStep = 16 << 10
+	minRow    = 2 * row.WordSize
 )
 
 // Writer is one worker's part of a sort.
@@ -34,10 +37,15 @@ type Writer struct {
 
 	buffer  []byte
 	used    int
-	count   int
 	runSize int
-	shared  int // what the share has granted for buffer
-	added   int64
+	// pause is the offset in buffer past which Add calls makeRoom.
+	pause int
+	// entries stand for the rows before indexed. Their block has as many again to spare.
+	entries    []entry
+	entryBlock []byte
+	indexed    int
+	shared     int // what the share has granted for buffer
+	added      int64
 
 	cutoff    []byte // no later row with this key or a greater one is within the limit
 	hasCutoff bool
@@ -79,12 +87,11 @@ func (w *Writer) Added() int64 { return w.added }
 // set before it adds another.
 func (w *Writer) Add(size int) row.Row {
 	size = row.Padded(size)
-	if w.used+size > len(w.buffer) || w.count*rowBudget >= w.runSize {
+	if w.used+size > w.pause {
 		w.makeRoom(size)
 	}
 	r := row.At(w.buffer) + row.Row(w.used)
 	w.used += size
-	w.count++
 	w.added++
 	r.Init(w.Tag, size)
 	return r
@@ -92,68 +99,81 @@ func (w *Writer) Add(size int) row.Row {
 
 func (w *Writer) makeRoom(size int) {
 	abort.On(row.CheckSize(size))
-	if w.used+size > w.runSize || w.count*rowBudget >= w.runSize {
+	if w.index(); w.used+size > w.runSize || len(w.entries)*rowBudget >= w.runSize {
 		w.endRun(false)
 	}
 	if need := w.used + size; need > len(w.buffer) {
-		larger := w.space.Pool.Get(max(need, min(max(16*len(w.buffer), firstRunSize), w.runSize)))
-		copy(larger, w.buffer[:w.used])
-		w.space.Pool.Put(w.buffer)
-		w.buffer = larger
+		w.setBuffer(w.space.Pool.Get(max(need, min(max(16*len(w.buffer), firstRunSize), w.runSize))), w.buffer[:w.used])
 	}
+	rowsLeft := w.mostRows() - len(w.entries)
+	w.pause = min(len(w.buffer), w.runSize, w.used+min(indexStep, rowsLeft*minRow))
+}
+
+// mostRows is how many rows the buffer may hold.
+func (w *Writer) mostRows() int { return min((w.runSize+rowBudget-1)/rowBudget, len(w.buffer)/minRow) }
+
+// setBuffer replaces the buffer with another, which starts with a copy of some rows.
+func (w *Writer) setBuffer(buffer, rows []byte) {
+	w.used, w.indexed, w.pause = copy(buffer, rows), 0, 0
+	w.space.Pool.Put(w.buffer)
+	w.buffer = buffer
+	w.entryBlock = w.space.Pool.Fit(w.entryBlock, 2*entrySize*w.mostRows())
+	w.entries = mem.View[entry](w.entryBlock, 2*w.mostRows())[:0]
+	w.index()
+}
+
+func (w *Writer) index() {
+	entries := w.entries
+	for r, end := row.At(w.buffer)+row.Row(w.indexed), row.At(w.buffer)+row.Row(w.used); r < end; r = r.Next() {
+		entries = append(entries, entry{row.Prefix(keyOf(r), 0), r})
+	}
+	w.entries, w.indexed = entries, w.used
 }
 
 // Shed gives up the room that a row longer than a whole run has taken.
 func (w *Writer) Shed() {
 	if w.used > w.runSize {
 		if w.endRun(false); w.used == 0 {
-			w.space.Pool.Put(w.buffer)
-			w.buffer, w.Key = nil, nil
+			w.setBuffer(nil, nil)
+			w.Key = nil
 		}
 	}
 }
 
 // endRun sorts the buffer and empties it, but for the best rows of a small limit.
 func (w *Writer) endRun(last bool) {
-	if w.count == 0 {
+	if w.index(); w.used == 0 {
 		return
 	}
-	block := w.space.Pool.Get(2 * w.count * entrySize)
-	entries, size := w.sorted(mem.View[entry](block, 2*w.count))
-	fill := func(out *runWriter) { copyRows(out, entries) }
-	w.used, w.count = 0, 0
+	entries, size := w.sorted()
+	w.entries, w.used, w.indexed, w.pause = w.entries[:0], 0, 0, 0
 	switch {
 	case !last && int64(len(entries)) == w.limit && 2*max(size, len(entries)*rowBudget) <= w.runSize:
-		best := runWriter{run: &Run{block: w.space.Pool.Get(len(w.buffer))}, stride: len(w.buffer)}
-		fill(&best)
-		w.space.Pool.Put(w.buffer)
-		w.buffer, w.used, w.count = best.run.block, size, len(entries)
+		best := w.space.Pool.Get(len(w.buffer))[:0]
+		for _, e := range entries {
+			best = append(best, e.row.Bytes()...)
+		}
+		w.setBuffer(best[:cap(best)], best)
 	case w.spiller.file == nil && w.space.Share.Take(memorySize(size)):
 		out := runWriter{run: &Run{block: w.space.Pool.Get(size)}, stride: memoryStride}
-		fill(&out)
+		copyRows(&out, entries)
 		w.runs = append(w.runs, out.run)
 	default:
 		w.spillRuns()
-		w.runs = append(w.runs, w.spiller.write(fill))
+		w.runs = append(w.runs, w.spiller.write(func(out *runWriter) { copyRows(out, entries) }))
 		if !last {
-			defer w.lengthenRuns()
+			w.lengthenRuns()
 		}
 	}
-	w.space.Pool.Put(block)
 }
 
 // memorySize is what a run of size bytes takes in memory, with its marks.
 func memorySize(size int) int { return mem.BlockSize(size) + size/32 }
 
 // sorted returns the buffer's rows in order, as far as the limit, and their size.
-func (w *Writer) sorted(room []entry) (entries []entry, size int) {
-	entries, size = room[:w.count], w.used
-	r := row.At(w.buffer)
-	for i := range entries {
-		entries[i] = entry{row.Prefix(keyOf(r), 0), r}
-		r = r.Next()
-	}
-	sortEntries(entries, room[w.count:], 0)
+func (w *Writer) sorted() (entries []entry, size int) {
+	entries, size = w.entries, w.used
+	sortEntries(entries, entries[len(entries):2*len(entries)], 0)
 	if w.limit == NoLimit || int64(len(entries)) < w.limit {
 		return entries, size
 	}
@@ -199,8 +219,8 @@ func (w *Writer) lengthenRuns() {
 		if w.space.Share.Take(extra) {
 			w.shared += extra
 			w.runSize = min(runSizeWithin(w.allowance*3/4+w.shared), spillRunSize)
-			w.space.Pool.Put(w.buffer)
-			w.buffer = w.space.Pool.Get(w.runSize)
+			w.setBuffer(nil, nil)
+			w.setBuffer(w.space.Pool.Get(w.runSize), nil)
 			return
 		}
 	}
@@ -210,6 +230,7 @@ func (w *Writer) lengthenRuns() {
 func (w *Writer) Finish() []*Run {
 	w.endRun(true)
 	w.space.Pool.Put(w.buffer)
+	w.space.Pool.Put(w.entryBlock)
 	w.space.Share.Give(w.shared)
 	return w.runs
 }
