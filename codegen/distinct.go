@@ -43,7 +43,7 @@ func (g *generator) addDistinct(n *ir.Distinct) operator {
 // feed keeps the first row that the worker sees: its rows come in position order.
 func (op *distinct) feed(f *flow, _ int) {
 	table := f.port("seen", member(op.field), "Table")
-	key := f.hashKey(op.key, f.evalKeys(op.node.Keys))
+	key := f.searchKey(op.key, f.evalKeys(op.node.Keys))
 	// Whether a bad value is noticed must not depend on which worker meets it.
 	values := f.columns(op.node.Input.Columns())
 	f.skipIf(jen.Add(f.find(table, key)).Op("!=").Lit(0))

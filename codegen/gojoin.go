@@ -65,17 +65,13 @@ func (op fusedJoin) feed(f *flow, input int) {
 			f.skipIf(v.Null.Code())
 		}
 	}
-	key := f.hashKey(probe.key, values)
+	key := f.searchKey(probe.key, values)
 	f.skipIf(jen.Add(table).Dot("Lacks").Call(key.hash))
 	f.columns(probe.columns) // once, however many rows match
 
 	match, end := f.block.Name("match"), f.block.Name("end")
 	each := &flow{function: f.function, block: f.block.Nested(), ready: maps.Clone(f.ready), pending: maps.Clone(f.pending)}
-	differences := make([]jen.Code, len(key.values))
-	for i, v := range key.values {
-		differences[i] = jen.Id(match).Dot(key.accessor(i)).Call(jen.Lit(i + 1)).Op("!=").Add(v)
-	}
-	each.skipIf(joined(differences, "||", nil))
+	each.skipIf(key.differs(jen.Id(match)))
 	each.add(jen.If(jen.Id(worker).Dot("Cancelled").Call()).Block(jen.Return(jen.Id(worker).Dot("Stopped").Call(jen.Lit(""), jen.Nil()))))
 	for i, column := range build.columns {
 		each.provide(column, func(*flow) scalar.Value { return build.slots[i].load(jen.Id(match)) })

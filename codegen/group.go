@@ -51,10 +51,10 @@ func groupSpec(name jen.Code, key keyLayout, combine jen.Code) fields {
 
 // addCombine writes a GroupSpec.Combine.
 func (g *generator) addCombine(field string, body func(f *flow, table, into, from jen.Code)) jen.Code {
-	f, name := g.newFunction("groups", "into", "from").flow(), g.members.Name("combine "+field)
-	body(f, jen.Id("groups"), jen.Id("into"), jen.Id("from"))
+	f, name := g.newFunction("totals", "into", "from").flow(), g.members.Name("combine "+field)
+	body(f, jen.Id("totals"), jen.Id("into"), jen.Id("from"))
 	g.addMethod(name+" folds two rows of one key into one.", name, []jen.Code{
-		jen.Id("groups").Op("*").Qual(hashtablePath, "Groups"), jen.List(jen.Id("into"), jen.Id("from")).Add(rowType()),
+		jen.Id("totals").Op("*").Qual(hashtablePath, "Totals"), jen.List(jen.Id("into"), jen.Id("from")).Add(rowType()),
 	}, jen.Null(), f.body())
 	return member(name)
 }
@@ -63,7 +63,7 @@ func (op *group) feed(f *flow, _ int) {
 	table := f.port("groups", member(op.field), op.table)
 	keys := f.evalKeys(op.keys)
 	args := op.states.evaluate(f)
-	key := f.hashKey(op.key, keys)
+	key := f.searchKey(op.key, keys)
 	found, rec := f.find(table, key), key.record(op.layout)
 
 	insert := f.block.Nested()

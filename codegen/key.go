@@ -67,6 +67,8 @@ type hashedKey struct {
 	keyLayout
 	values []jen.Code
 	hash   jen.Code
+	// tails has the row.Row.Tail of each string, in a key that is searched for.
+	tails []jen.Code
 }
 
 func (f *flow) evalKeys(keys []ir.Expr) []scalar.Value {
@@ -79,6 +81,27 @@ func (f *flow) evalKeys(keys []ir.Expr) []scalar.Value {
 
 // hashKey spells out a key's fields and hashes them.
 func (f *flow) hashKey(layout keyLayout, values []scalar.Value) hashedKey {
+	key := f.spellKey(layout, values)
+	key.hashFields(f, len(key.values))
+	return key
+}
+
+// searchKey is hashKey for a key that generated code compares with those of rows.
+func (f *flow) searchKey(layout keyLayout, values []scalar.Value) hashedKey {
+	key := f.spellKey(layout, values)
+	key.hashFields(f, layout.Words)
+	for i, v := range key.values[layout.Words:] {
+		call, tail := callRow("HashTail", key.hash, v), jen.Id(f.block.Name("tail"))
+		if layout.Words+i == 0 {
+			key.hash = jen.Id(f.block.Name("hash"))
+		}
+		f.add(jen.List(key.hash, tail).Op(":=").Add(call))
+		key.tails = append(key.tails, tail)
+	}
+	return key
+}
+
+func (f *flow) spellKey(layout keyLayout, values []scalar.Value) hashedKey {
 	key := hashedKey{keyLayout: layout, values: make([]jen.Code, layout.Words+layout.Strings)}
 	flags := make([][]jen.Code, layout.flagFields)
 	for i, s := range layout.slots {
@@ -104,15 +127,39 @@ func (f *flow) hashKey(layout keyLayout, values []scalar.Value) hashedKey {
 	for i, bits := range flags {
 		key.values[i] = jen.Id(f.define("key nulls", joined(bits, "|", jen.Uint64().Call(jen.Lit(0)))))
 	}
-	key.hash = jen.Qual(rowPath, "Seed")
-	for i, v := range key.values {
-		if call := callRow("Hash"+key.accessor(i), key.hash, v); i == 0 {
-			key.hash = jen.Id(f.define("hash", call))
+	return key
+}
+
+// hashFields hashes the key's first count fields.
+func (k *hashedKey) hashFields(f *flow, count int) {
+	k.hash = jen.Qual(rowPath, "Seed")
+	for i, v := range k.values[:count] {
+		if call := callRow("Hash"+k.accessor(i), k.hash, v); i == 0 {
+			k.hash = jen.Id(f.define("hash", call))
 		} else {
-			f.add(jen.Add(key.hash).Op("=").Add(call))
+			f.add(jen.Add(k.hash).Op("=").Add(call))
 		}
 	}
-	return key
+}
+
+// differs spells whether the row r has another key than one from searchKey.
+func (k hashedKey) differs(r jen.Code) jen.Code {
+	var terms []jen.Code
+	for i, v := range k.values {
+		field := func(method string, args ...jen.Code) *jen.Statement {
+			return jen.Add(r).Dot(method).Call(append([]jen.Code{jen.Lit(i + 1)}, args...)...)
+		}
+		if i < k.Words {
+			terms = append(terms, field("Word").Op("!=").Add(v))
+			continue
+		}
+		terms = append(terms, field("Tail").Op("!=").Add(k.tails[i-k.Words]), field("Len").Op("!=").Len(v),
+			jen.Len(v).Op(">").Lit(row.WordSize).Op("&&").Add(field("HeadDiffers", v)))
+	}
+	if len(terms) == 1 {
+		return terms[0]
+	}
+	return jen.Parens(joined(terms, "||", nil))
 }
 
 func (k hashedKey) accessor(i int) string {
@@ -139,16 +186,8 @@ func (k hashedKey) record(l layout) *record {
 // holds its row, or zero.
 func (f *flow) find(table func() *jen.Statement, key hashedKey) *jen.Statement {
 	found := jen.Id(f.define("found", table().Dot("Find").Call(key.hash)))
-	differences := make([]jen.Code, len(key.values))
-	for i, v := range key.values {
-		differences[i] = jen.Add(found).Dot(key.accessor(i)).Call(jen.Lit(i + 1)).Op("!=").Add(v)
-	}
-	differs := joined(differences, "||", nil)
-	if len(differences) > 1 {
-		differs = jen.Parens(differs)
-	}
-	if len(differences) > 0 {
-		f.add(jen.For(jen.Add(found).Op("!=").Lit(0).Op("&&").Add(differs)).Block(
+	if len(key.values) > 0 {
+		f.add(jen.For(jen.Add(found).Op("!=").Lit(0).Op("&&").Add(key.differs(found))).Block(
 			jen.Add(found).Op("=").Add(table().Dot("Next").Call(key.hash)),
 		))
 	}

@@ -1,6 +1,8 @@
 package exchange
 
 import (
+	"slices"
+
 	"github.com/pipec-dev/pipec/rt/row"
 	"github.com/pipec-dev/pipec/rt/spill"
 )
@@ -41,7 +43,7 @@ func (r Rows) Pages(yield func(row.Page) bool) {
 
 func (w *Writer) pages(p *part, yield func(row.Page) bool) bool {
 	for _, page := range p.pages {
-		if !yield(page) {
+		if page.Fetch(); !yield(page) {
 			return false
 		}
 	}
@@ -58,6 +60,11 @@ func (w *Writer) pages(p *part, yield func(row.Page) bool) bool {
 		offset = frame.Link
 	}
 	return true
+}
+
+// Spilled reports whether any of the writers has rows in a file.
+func (r Rows) Spilled() bool {
+	return slices.ContainsFunc(r.Writers, func(w *Writer) bool { return w.spills > 0 })
 }
 
 // Release discards the writers' rows, in every partition.

@@ -63,21 +63,14 @@ func (c *Cluster) Insert(hash uint64, size int) row.Row {
 }
 
 // SetString is as for hashtable.Groups.
-func (c *Cluster) SetString(r row.Row, i int, s string) row.Row {
-	if len(s) <= int(r.Word(i+1)) {
-		r.SetString(i, r.Offset(i), s)
-		return r
+func (c *Cluster) SetString(r row.Row, i int, s string) row.Row { return r.SetGrowing(i, s, c.enlarge) }
+
+func (c *Cluster) enlarge(_ row.Row, size int) row.Row {
+	if c.used+size > len(c.block) {
+		c.makeRoom(size)
 	}
-	end := r.Size()
-	room := row.Padded(max(len(s), min(2*int(r.Word(i+1)), row.MaxSize/4)))
-	if c.used+end+room > len(c.block) {
-		c.makeRoom(end + room)
-	}
-	r = c.current
-	r.Init(r.Hash(), end+room)
-	r.SetString(i, end, s)
-	r.SetWord(i+1, uint64(room))
-	return r
+	c.current.Init(c.current.Hash(), size)
+	return c.current
 }
 
 // makeRoom moves current to the start of a block of at least size bytes.

@@ -12,8 +12,8 @@ import (
 type GroupSpec struct {
 	Name string
 	Key  row.Key
-	// Combine folds from into another row of the same key, which groups has just found.
-	Combine func(groups *hashtable.Groups, into, from row.Row)
+	// Combine is as for a hashtable.Grouping.
+	Combine func(totals *hashtable.Totals, into, from row.Row)
 	// EmptyFields, if not zero, is the number of fields of a row of zeros that
 	// stands for no rows at all.
 	EmptyFields int
@@ -44,8 +44,13 @@ func (p *Plan) AddGroup(spec GroupSpec, kernel Kernel, outputs ...Input) *Group 
 
 func (g *Group) openTable(w *Worker) port {
 	r := w.stage.run
-	rows := r.newPartitionWriter(r.limits.port * 3 / 4)
-	return &groupPort{Groups: hashtable.NewGroups(r.space.Pool, rows, r.limits.port/4), group: g}
+	rows := r.newPartitionWriter(r.limits.port * 5 / 8)
+	totals := hashtable.NewTotals(g.grouping(), r.space.Pool, rows, r.limits.port/4)
+	return &groupPort{Groups: hashtable.NewGroups(totals, r.limits.port/8), rows: rows, group: g}
+}
+
+func (g *Group) grouping() hashtable.Grouping {
+	return hashtable.Grouping{Key: g.spec.Key, Combine: g.spec.Combine}
 }
 
 // Table returns the worker's end of the group.
@@ -54,12 +59,13 @@ func (g *Group) Table(w *Worker) *hashtable.Groups { return w.ports[g.id].(*grou
 type groupPort struct {
 	quietPort
 	*hashtable.Groups
+	rows  *exchange.Writer
 	group *Group
 }
 
 func (p *groupPort) close() {
 	p.Close()
-	p.group.kept.keep(p.Rows)
+	p.group.kept.keep(p.rows)
 }
 
 func (g *Group) finish(r *run) error {
@@ -96,18 +102,23 @@ func (g *Group) reduce(w *Worker, rows exchange.Rows, level exchange.Level) {
 	if below.Last() {
 		allowance = math.MaxInt / 4
 	}
-	count, _ := rows.Size()
+	count, bytes := rows.Size()
 	reduced := exchange.NewWriter(r.space, below, allowance/3*2)
 	defer reduced.Release()
-	table := hashtable.NewSizedGroups(r.space.Pool, reduced, allowance/3, count)
+	table := hashtable.NewSizedTotals(g.grouping(), r.space.Pool, reduced, allowance/3, count)
+	const mostGrowth = 8 // of rows whose strings keep outgrowing their room
+	inPlace := !rows.Spilled() && mostGrowth*bytes <= allowance && table.LeaveInPlace(count)
 	liveBatches(rows, func(batch []row.Row) {
 		w.check(nil)
-		g.combine(table, batch)
+		table.Add(batch)
 	})
 	table.Close()
-	if table.Complete() {
+	if emit := func(batch []row.Row) { w.check(g.kernel(w, batch)) }; table.Complete() {
+		if inPlace {
+			liveBatches(rows, emit)
+		}
 		reduced.Finish()
-		liveBatches(reduced.All(), func(batch []row.Row) { w.check(g.kernel(w, batch)) })
+		liveBatches(reduced.All(), emit)
 		return
 	}
 	reduced.Retire()
@@ -118,35 +129,12 @@ func (g *Group) reduce(w *Worker, rows exchange.Rows, level exchange.Level) {
 	}
 }
 
-func (g *Group) combine(table *hashtable.Groups, batch []row.Row) {
-	const ahead = 8
-	for i, from := range batch {
-		table.Prefetch(batch[min(i+ahead, len(batch)-1)])
-		hash := from.Hash()
-		into := table.Find(hash)
-		for into != 0 && !g.spec.Key.Equal(into, from) {
-			into = table.Next(hash)
-		}
-		if into == 0 {
-			table.Insert(hash, from.Size()).CopyFrom(from)
-		} else {
-			g.spec.Combine(table, into, from)
-		}
-	}
-}
-
 // liveBatches visits the rows that have not been superseded.
 func liveBatches(rows exchange.Rows, visit func([]row.Row)) {
 	room := make([]row.Row, 0, row.BatchRows)
 	for page := range rows.Pages {
 		for page.Size() > 0 {
-			live := room
-			for _, r := range page.Take(room) {
-				if !r.Flagged() {
-					live = append(live, r)
-				}
-			}
-			visit(live)
+			visit(page.TakeLive(room))
 		}
 	}
 }

@@ -91,6 +91,7 @@ func (m *matcher) probe(page row.Page) (probed, found int) {
 	m.count = 0 // a failed task may have left pairs
 	spec := &m.join.spec
 	plain := m.roles.pairs && m.roles.build == never && spec.Cond == nil
+	oneWord := spec.Key == row.Key{Words: 1}
 	for page.Size() > 0 {
 		probes := page.Take(m.probes[:0])
 		m.table.Candidates(probes, m.starts[:], m.ends[:])
@@ -100,7 +101,7 @@ func (m *matcher) probe(page row.Page) (probed, found int) {
 				outcome = m.match(probe, row.Page{Start: m.starts[i], End: m.ends[i]})
 			} else {
 				for build, end := m.starts[i], m.ends[i]; build < end; build = build.Next() {
-					if build.Hash() == probe.Hash() && spec.Key.Equal(build, probe) {
+					if build.Hash() == probe.Hash() && (oneWord && build.Word(1) == probe.Word(1) || spec.Key.Equal(build, probe)) {
 						outcome = matched
 						m.give(build, probe)
 					}

@@ -3,7 +3,6 @@ package hashtable
 import (
 	"iter"
 	"math/bits"
-	"runtime"
 	"sync/atomic"
 
 	"github.com/pipec-dev/pipec/rt/exchange"
@@ -157,36 +156,47 @@ func (t *Join) Lacks(hash uint64) bool {
 func (t *Join) FilterSize() int { return 8 * len(t.filter) }
 
 // Candidates sets starts[i] and ends[i] around the rows that may have the key
-// of probes[i]. It takes a batch so that their cache misses overlap.
+// of probes[i]. It takes up to row.BatchRows so that their cache misses overlap.
 func (t *Join) Candidates(probes, starts, ends []row.Row) {
 	starts, ends = starts[:len(probes)], ends[:len(probes)]
-	// Nothing in this loop waits for its loads, so the processor runs many at once.
+	large := t.rows.Size() > cachedSize
+	if large {
+		t.fetchSlots(probes)
+	}
 	for i, probe := range probes {
 		slot := t.slot(probe.Hash())
-		starts[i], ends[i] = row.Row(t.directory[slot]), row.Row(t.directory[slot+1])
+		start, end := t.directory[slot], t.directory[slot+1]
+		present := -row.Bit(bloom(probe.Hash())&^end == 0, 0)
+		starts[i], ends[i] = t.rows.Start+row.Row(start>>tagBits&present), t.rows.Start+row.Row(end>>tagBits&present)
 	}
-	for i, probe := range probes {
-		start, end := starts[i]>>tagBits, ends[i]>>tagBits
-		if bloom(probe.Hash())&^uint64(ends[i]) != 0 {
-			start, end = 0, 0
-		}
-		starts[i], ends[i] = t.rows.Start+start, t.rows.Start+end
-	}
-	if t.rows.Size() > cachedSize {
-		t.touch(starts, ends)
+	if large {
+		fetchRanges(starts, ends)
 	}
 }
 
-// touch brings the first and the last bytes of each range into the cache.
-func (t *Join) touch(starts, ends []row.Row) {
-	var sum byte
-	rows := t.rows.Bytes()
-	for i, start := range starts {
-		first := int(start - t.rows.Start)
-		last := max(int(ends[i]-t.rows.Start)-1, first)
-		sum += rows[first] + rows[min(first+row.CacheLine, last)] + rows[min(first+2*row.CacheLine, last)] + rows[last]
+func (t *Join) fetchSlots(probes []row.Row) {
+	var words [row.BatchRows + 1]row.Row
+	n, directory, last := 0, row.At(t.blocks[1]), row.Row(0)
+	for _, probe := range probes {
+		word := directory + row.Row(t.slot(probe.Hash())*row.WordSize)
+		words[n] = word
+		n += int(row.Bit(word != last, 0))
+		last = word
 	}
-	runtime.KeepAlive(sum)
+	row.Fetch(words[:n])
+}
+
+// fetchRanges brings the first and the last bytes of each range into the cache.
+func fetchRanges(starts, ends []row.Row) {
+	var lines [4*row.BatchRows + 4]row.Row
+	n, previous := 0, row.Row(0)
+	for i, start := range starts {
+		last, four := ends[i]-1, (*[4]row.Row)(lines[n:])
+		four[0], four[1], four[2], four[3] = start, min(start+row.CacheLine, last), min(start+2*row.CacheLine, last), last
+		n += int(row.Bit(start != previous, 2) & row.Bit(start <= last, 2))
+		previous = start
+	}
+	row.Fetch(lines[:n])
 }
 
 // Rows returns the rows of the given one of some equal shares of the slots.

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"syscall"
 	"time"
@@ -75,9 +76,13 @@ func (spec Spec) main(run runner) int {
 	}
 }
 
+const waitingThreads = 4
+
 func (spec Spec) run(ctx context.Context, settings settings, run runner) error {
 	// Rows lie outside the Go heap, whose garbage would otherwise count for little with the collector.
 	debug.SetMemoryLimit(settings.memory / 2)
+	// Writes to the disk are handed to goroutines, which should not queue behind the workers.
+	runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + waitingThreads)
 	config := exec.Config{
 		Workers: settings.workers, Memory: settings.memory, Overhead: overhead,
 		Spill: &spill.Folder{Path: settings.tmp}, CompressSpill: settings.compressSpill,

@@ -39,29 +39,50 @@ func load32(s string, i int) uint64 {
 	return uint64(*(*uint32)(unsafe.Add(unsafe.Pointer(unsafe.StringData(s)), i)))
 }
 
-// short packs a string of under 8 bytes, so that strings of one length differ if their words do.
-func short(s string) uint64 {
-	switch n := len(s); {
-	case n >= 4:
-		return load32(s, 0) | load32(s, n-4)<<32
-	case n > 0:
-		return uint64(s[0]) | uint64(s[n/2])<<8 | uint64(s[n-1])<<16
-	default:
-		return 0
-	}
-}
-
 // HashString adds a string to a hash.
 func HashString(hash uint64, s string) uint64 {
+	hash, _ = HashTail(hash, s)
+	return hash
+}
+
+// HashTail is HashString, and also gives what Row.Tail gives for the string.
+func HashTail(hash uint64, s string) (_, tail uint64) {
 	n := len(s)
 	hash += uint64(n) * salt
-	if n < 8 {
-		return HashWord(hash, short(s))
+	var last uint64
+	switch {
+	case n >= 8:
+		for i := 0; i+8 < n; i += 8 {
+			hash = HashWord(hash, load64(s, i))
+		}
+		last = load64(s, n-8)
+		tail = last
+	case n >= 4:
+		first, second := load32(s, 0), load32(s, n-4)
+		last, tail = first|second<<32, first|second<<(uint(8*(n-4))&63)
+	case n > 0:
+		last = uint64(s[0]) | uint64(s[n/2])<<8 | uint64(s[n-1])<<16
+		tail = last & (1<<(uint(8*n)&63) - 1)
 	}
-	for i := 0; i+8 < n; i += 8 {
-		hash = HashWord(hash, load64(s, i))
-	}
-	return HashWord(hash, load64(s, n-8))
+	return HashWord(hash, last), tail
+}
+
+// Tail returns the last 8 bytes of the string in field i, or all if it has fewer.
+func (r Row) Tail(i int) uint64 {
+	field := r.Word(i)
+	size := uint32(field)
+	// The row's fields come before its strings, so the word lies within it.
+	return *(*uint64)(r.pointer(int(field>>32) + int(size) - WordSize)) >> (8 * (WordSize - min(size, WordSize)))
+}
+
+// Len is the length of the string in field i.
+func (r Row) Len(i int) int { return int(uint32(r.Word(i))) }
+
+// HeadDiffers compares s with the string in field i, which has its length and its
+// Tail, and is longer than that.
+func (r Row) HeadDiffers(i int, s string) bool {
+	own := r.String(i)
+	return load64(own, 0) != load64(s, 0) || len(s) > 2*WordSize && own != s
 }
 
 // IntWord is an int as a word of a key.
@@ -88,7 +109,7 @@ func (k Key) Equal(a, b Row) bool {
 		}
 	}
 	for i := k.Words + 1; i <= k.Words+k.Strings; i++ {
-		if a.String(i) != b.String(i) {
+		if a.Len(i) != b.Len(i) || a.Tail(i) != b.Tail(i) || a.Len(i) > WordSize && a.HeadDiffers(i, b.String(i)) {
 			return false
 		}
 	}

@@ -28,6 +28,18 @@ func (p *Page) Take(rows []Row) []Row {
 	return rows[:n]
 }
 
+// TakeLive is Take, but passes over rows that are Flagged.
+func (p *Page) TakeLive(rows []Row) []Row {
+	r, n := p.Start, len(rows)
+	rows = rows[:cap(rows)]
+	for ; r < p.End && n < len(rows); r = r.Next() {
+		rows[n] = r
+		n += int(Bit(!r.Flagged(), 0))
+	}
+	p.Start = r
+	return rows[:n]
+}
+
 // BatchRows is the most rows that a kernel is given at once.
 const BatchRows = 256
 

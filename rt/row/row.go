@@ -165,6 +165,21 @@ func (r Row) SetString(i, offset int, s string) int {
 	return offset + copy(unsafe.Slice((*byte)(r.pointer(0)), offset+len(s))[offset:], s)
 }
 
+// SetGrowing sets the string in field i, whose room is in field i+1, and returns
+// the row. If the room is too little, that is the one which enlarge has made of it.
+func (r Row) SetGrowing(i int, s string, enlarge func(r Row, size int) Row) Row {
+	if len(s) <= int(r.Word(i+1)) {
+		r.SetString(i, r.Offset(i), s)
+		return r
+	}
+	end := r.Size()
+	room := Padded(max(len(s), min(2*int(r.Word(i+1)), MaxSize/4)))
+	r = enlarge(r, end+room)
+	r.SetString(i, end, s)
+	r.SetWord(i+1, uint64(room))
+	return r
+}
+
 // PointAt makes field i the string in field of, less its first skip bytes.
 func (r Row) PointAt(i, of, skip int) {
 	r.SetWord(i, r.Word(of)+uint64(skip)<<32-uint64(skip))

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime"
 	"sync"
 
 	"github.com/pipec-dev/pipec/rt/access"
@@ -51,7 +50,7 @@ func (a *Ahead) Open(f File, next []File) io.ReadCloser {
 			opened.reserved = size
 		}
 	}
-	width := runtime.GOMAXPROCS(0)
+	width := max(a.env.Workers, 1)
 	if f.Remote() {
 		width = max(width, remoteFiles)
 	}
