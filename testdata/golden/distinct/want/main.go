@@ -121,9 +121,9 @@ func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 		if !ok {
 			return in.BadValue(i, 2)
 		}
-		hash2 := row.HashString(row.Seed, book)
+		hash2, tail := row.HashTail(row.Seed, book)
 		found2 := seen2.Find(hash2)
-		for found2 != 0 && found2.String(1) != book {
+		for found2 != 0 && (found2.Tail(1) != tail || found2.Len(1) != len(book) || len(book) > 8 && found2.HeadDiffers(1, book)) {
 			found2 = seen2.Next(hash2)
 		}
 		if found2 != 0 {
@@ -137,9 +137,9 @@ func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 }
 
 // combineDistinct2 folds two rows of one key into one.
-func (j *pipeline) combineDistinct2(groups *hashtable.Groups, into, from row.Row) {
+func (j *pipeline) combineDistinct2(totals *hashtable.Totals, into, from row.Row) {
 	if from.Int(4) < into.Int(4) {
-		groups.Replace(into, from)
+		totals.Replace(into, from)
 	}
 }
 
@@ -189,9 +189,9 @@ func (j *pipeline) afterSort2(w *exec.Worker, rows []row.Row) error {
 }
 
 // combineDistinct folds two rows of one key into one.
-func (j *pipeline) combineDistinct(groups *hashtable.Groups, into, from row.Row) {
+func (j *pipeline) combineDistinct(totals *hashtable.Totals, into, from row.Row) {
 	if from.Int(2) < into.Int(2) {
-		groups.Replace(into, from)
+		totals.Replace(into, from)
 	}
 }
 

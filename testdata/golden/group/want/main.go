@@ -131,12 +131,12 @@ func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 }
 
 // combineGroup folds two rows of one key into one.
-func (j *pipeline) combineGroup(groups *hashtable.Groups, into, from row.Row) {
+func (j *pipeline) combineGroup(totals *hashtable.Totals, into, from row.Row) {
 	row.Field[value.Sum128](into, 5).Merge(*row.Field[value.Sum128](from, 5))
 	row.Field[value.Sum128](into, 7).Merge(*row.Field[value.Sum128](from, 7))
 	if from.Int(3) != 0 {
 		if into.Int(3) == 0 || from.String(9) < into.String(9) {
-			into = groups.SetString(into, 9, from.String(9))
+			into = totals.SetString(into, 9, from.String(9))
 		}
 	}
 	if from.Int(3) != 0 {

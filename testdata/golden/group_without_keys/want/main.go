@@ -146,7 +146,7 @@ func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 }
 
 // combineGroup2 folds two rows of one key into one.
-func (j *pipeline) combineGroup2(groups *hashtable.Groups, into, from row.Row) {
+func (j *pipeline) combineGroup2(totals *hashtable.Totals, into, from row.Row) {
 	row.Field[value.Sum128](into, 3).Merge(*row.Field[value.Sum128](from, 3))
 	if from.Int(1) != 0 {
 		if into.Int(1) == 0 || from.Int(5) > into.Int(5) {
@@ -188,7 +188,7 @@ func (j *pipeline) afterGroup2(w *exec.Worker, rows []row.Row) error {
 }
 
 // combineGroup folds two rows of one key into one.
-func (j *pipeline) combineGroup(groups *hashtable.Groups, into, from row.Row) {
+func (j *pipeline) combineGroup(totals *hashtable.Totals, into, from row.Row) {
 	row.Field[value.Sum128](into, 3).Merge(*row.Field[value.Sum128](from, 3))
 	if from.Int(1) != 0 {
 		if into.Int(1) == 0 || from.Int(5) > into.Int(5) {

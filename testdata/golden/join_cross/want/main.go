@@ -105,7 +105,7 @@ func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 }
 
 // combineGroup folds two rows of one key into one.
-func (j *pipeline) combineGroup(groups *hashtable.Groups, into, from row.Row) {
+func (j *pipeline) combineGroup(totals *hashtable.Totals, into, from row.Row) {
 	row.Field[value.Sum128](into, 2).Merge(*row.Field[value.Sum128](from, 2))
 	into.AddInt(1, from.Int(1))
 }

@@ -202,7 +202,7 @@ func (j *pipeline) afterJoin(w *exec.Worker, pairs []row.Pair) error {
 }
 
 // combineGroup folds two rows of one key into one.
-func (j *pipeline) combineGroup(groups *hashtable.Groups, into, from row.Row) {
+func (j *pipeline) combineGroup(totals *hashtable.Totals, into, from row.Row) {
 	into.AddInt(2, from.Int(2))
 }
 

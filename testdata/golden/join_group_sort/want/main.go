@@ -163,9 +163,9 @@ func (j *pipeline) afterJoin(w *exec.Worker, pairs []row.Pair) error {
 		branch := pair.Right.String(2)
 		fee := pair.Left.Int(2)
 		feeNull := pair.Left.Has(3, 0)
-		hash := row.HashString(row.Seed, branch)
+		hash, tail := row.HashTail(row.Seed, branch)
 		found := groups.Find(hash)
-		for found != 0 && found.String(1) != branch {
+		for found != 0 && (found.Tail(1) != tail || found.Len(1) != len(branch) || len(branch) > 8 && found.HeadDiffers(1, branch)) {
 			found = groups.Next(hash)
 		}
 		if found == 0 {
@@ -185,7 +185,7 @@ func (j *pipeline) afterJoin(w *exec.Worker, pairs []row.Pair) error {
 }
 
 // combineGroup folds two rows of one key into one.
-func (j *pipeline) combineGroup(groups *hashtable.Groups, into, from row.Row) {
+func (j *pipeline) combineGroup(totals *hashtable.Totals, into, from row.Row) {
 	row.Field[value.Sum128](into, 4).Merge(*row.Field[value.Sum128](from, 4))
 	into.AddInt(2, from.Int(2))
 	into.AddInt(3, from.Int(3))

@@ -102,9 +102,9 @@ func (j *pipeline) readText(w *exec.Worker, in *csv.Batch) error {
 			}
 
 			// 8: | group by word { n = count() }
-			hash := row.HashString(row.Seed, word)
+			hash, tail := row.HashTail(row.Seed, word)
 			found := groups.Find(hash)
-			for found != 0 && found.String(1) != word {
+			for found != 0 && (found.Tail(1) != tail || found.Len(1) != len(word) || len(word) > 8 && found.HeadDiffers(1, word)) {
 				found = groups.Next(hash)
 			}
 			if found == 0 {
@@ -119,7 +119,7 @@ func (j *pipeline) readText(w *exec.Worker, in *csv.Batch) error {
 }
 
 // combineGroup folds two rows of one key into one.
-func (j *pipeline) combineGroup(groups *hashtable.Groups, into, from row.Row) {
+func (j *pipeline) combineGroup(totals *hashtable.Totals, into, from row.Row) {
 	into.AddInt(2, from.Int(2))
 }
 

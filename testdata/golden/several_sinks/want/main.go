@@ -140,7 +140,7 @@ func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 }
 
 // combineGroup folds two rows of one key into one.
-func (j *pipeline) combineGroup(groups *hashtable.Groups, into, from row.Row) {
+func (j *pipeline) combineGroup(totals *hashtable.Totals, into, from row.Row) {
 	into.AddInt(1, from.Int(1))
 }
 
