@@ -118,9 +118,9 @@ func (j *bestSellersJob) readSales(w *rtexec.Worker, rows iter.Seq2[Sale, error]
 		if !ok {
 			return &rt.RowError{Pos: "best_sellers.pipe:11:83", Reason: rtvalue.IntFailure(units, "*", cents)}
 		}
-		hash := rtrow.HashString(rtrow.Seed, key)
+		hash, tail := rtrow.HashTail(rtrow.Seed, key)
 		found := groups.Find(hash)
-		for found != 0 && found.String(1) != key {
+		for found != 0 && (found.Tail(1) != tail || found.Len(1) != len(key) || len(key) > 8 && found.HeadDiffers(1, key)) {
 			found = groups.Next(hash)
 		}
 		if found == 0 {
@@ -135,7 +135,7 @@ func (j *bestSellersJob) readSales(w *rtexec.Worker, rows iter.Seq2[Sale, error]
 }
 
 // combineGroup folds two rows of one key into one.
-func (j *bestSellersJob) combineGroup(groups *rthashtable.Groups, into, from rtrow.Row) {
+func (j *bestSellersJob) combineGroup(totals *rthashtable.Totals, into, from rtrow.Row) {
 	rtrow.Field[rtvalue.Sum128](into, 2).Merge(*rtrow.Field[rtvalue.Sum128](from, 2))
 	rtrow.Field[rtvalue.Sum128](into, 4).Merge(*rtrow.Field[rtvalue.Sum128](from, 4))
 }

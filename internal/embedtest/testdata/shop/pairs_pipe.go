@@ -134,14 +134,14 @@ func (j *pairsJob) fuseLefts(w *rtexec.Worker, rows iter.Seq2[PairsLefts, error]
 		if keyNull {
 			continue
 		}
-		hash := rtrow.HashString(rtrow.Seed, key)
+		hash, tail := rtrow.HashTail(rtrow.Seed, key)
 		if table.Lacks(hash) {
 			continue
 		}
 		id := in.ID
 		kind := in.Kind
 		for match, end := table.Slot(hash); match < end; match = match.Next() {
-			if match.String(1) != key {
+			if match.Tail(1) != tail || match.Len(1) != len(key) || len(key) > 8 && match.HeadDiffers(1, key) {
 				continue
 			}
 			if w.Cancelled() {
