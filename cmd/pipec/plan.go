@@ -6,12 +6,14 @@ import (
 	"strings"
 
 	"github.com/pipec-dev/pipec/internal/compile"
+	"github.com/pipec-dev/pipec/ir"
 	"github.com/pipec-dev/pipec/passes"
 )
 
 // planning holds the flags of every command that plans a job.
 type planning struct {
 	explains    bool
+	afterPass   func(pass string, plan *ir.Plan)
 	cluster     bool
 	DisablePass []string `placeholder:"NAME" help:"Leave out an optional pass. Repeatable; goes before the file."`
 }
@@ -29,17 +31,25 @@ func (p planning) Validate() error {
 // plan returns the optimised job in a file, given its job flags. A
 // standalone job is for GOOS and GOARCH, and will also run with other params.
 func (p planning) plan(file string, args []string, standalone bool) (*compile.Job, compile.Flags, error) {
-	// Job flags cannot be parsed until the job has been checked.
-	loading := func() func() { return announceIfSlow(file, slices.Contains(args, "--quiet")) }
-	job, err := compile.Loader{Cross: standalone, Cluster: p.cluster, Loading: loading}.File(file)
+	job, err := p.load(file, args, standalone)
 	if err != nil {
 		return nil, compile.Flags{}, err
 	}
+	return p.optimise(job, args, standalone)
+}
+
+// load checks a job. Its flags cannot be parsed before that.
+func (p planning) load(file string, args []string, standalone bool) (*compile.Job, error) {
+	loading := func() func() { return announceIfSlow(file, slices.Contains(args, "--quiet")) }
+	return compile.Loader{Cross: standalone, Cluster: p.cluster, Loading: loading}.File(file)
+}
+
+func (p planning) optimise(job *compile.Job, args []string, standalone bool) (*compile.Job, compile.Flags, error) {
 	flags, err := job.ParseFlags(args)
 	if err != nil {
 		return nil, flags, usageError{misplaced(err)}
 	}
-	options := compile.Options{Params: flags.Params, Disable: p.DisablePass, Standalone: standalone, Explain: p.explains}
+	options := compile.Options{Params: flags.Params, Disable: p.DisablePass, Standalone: standalone, Explain: p.explains, After: p.afterPass}
 	if flags.NoCheckpoints {
 		options.Disable = append(options.Disable, "checkpoints")
 	}

@@ -107,12 +107,14 @@ type Options struct {
 	Standalone bool
 	// Disable names optional passes to leave out.
 	Disable []string
+	// After, if set, is called after each pass that runs.
+	After func(pass string, plan *ir.Plan)
 }
 
 // Optimise rewrites the plan into one that code can be generated from. Call it
 // once.
 func (j *Job) Optimise(o Options) error {
-	options := passes.Options{Disable: o.Disable, Standalone: o.Standalone}
+	options := passes.Options{Disable: o.Disable, Standalone: o.Standalone, After: o.After}
 	if j.cluster {
 		// A cluster recovers from its shuffles.
 		options.Disable = append(slices.Clip(o.Disable), "checkpoints")

@@ -65,16 +65,29 @@ func (d *data) ExplainSQL(scan *ir.Scan) []string {
 	}
 	report, err := d.inspect(scan, runtime.GOMAXPROCS(0))
 	lines := []string{"SQL: " + report.SQL, report.Reason}
-	if report.SQL == "" {
+	// A plan gets passed around, so it shows nothing of the environment.
+	place, values := readsEnv(ir.SQLOf(scan.Source))
+	if report.SQL == "" || values {
 		lines[0] = offline(scan)
 	}
-	if err != nil {
+	if err != nil && (place || values) {
+		lines[1] = "splits are planned when the job runs; asking the database failed now, and a run would say why"
+	} else if err != nil {
 		lines[1] = "splits are planned when the job runs; now: " + strings.Join(strings.Fields(err.Error()), " ")
 	}
 	for i, condition := range report.Ranges {
 		lines = append(lines, fmt.Sprintf("split %d: %s", i+1, condition))
 	}
 	return lines
+}
+
+// readsEnv reports whether the environment may show in a source's URL, and in its statement.
+func readsEnv(db *ir.SQL) (url, statement bool) {
+	values := append([]ir.Expr{db.Table}, db.Args...)
+	for _, f := range db.Filters {
+		values = append(values, f.Values...)
+	}
+	return ir.ReadsEnv(db.URL), slices.ContainsFunc(values, ir.ReadsEnv)
 }
 
 // offline says what will be asked for, in no database's dialect.
