@@ -62,10 +62,10 @@ func (g *generator) addCombine(field string, body func(f *flow, table, into, fro
 func (op *group) feed(f *flow, _ int) {
 	table := f.port("groups", member(op.field), op.table)
 	keys := f.evalKeys(op.keys)
-	args := op.states.evaluate(f)
 	key := f.searchKey(op.key, keys)
 	found, rec := f.find(table, key), key.record(op.layout)
 
+	args := op.states.evaluate(f) // while the search waits for memory
 	insert := f.block.Nested()
 	insert.Add(jen.Add(found).Op("=").Add(table().Dot("Insert").Call(key.hash, rec.totalSize())))
 	rec.store(insert, found)

@@ -23,7 +23,7 @@ const (
 // the processor's cache. When it is full it gives its rows to a Totals, whose
 // cache misses overlap, and starts again. A row that has been superseded is Flagged.
 type Groups struct {
-	slots []row.Row
+	slots []uint32 // one more than the offset of a row, or zero
 	shift uint
 	at    uint64 // the slot where the last search stopped
 
@@ -49,13 +49,20 @@ func NewGroups(totals *Totals, size int) *Groups {
 func (g *Groups) Find(hash uint64) row.Row {
 	at := row.Spread(hash) >> (g.shift & 63)
 	g.at = at
-	return g.slots[at]
+	return g.rowIn(g.slots[at])
+}
+
+func (g *Groups) rowIn(slot uint32) row.Row {
+	if slot == 0 {
+		return 0
+	}
+	return g.rows.Start + row.Row(slot) - 1
 }
 
 // Next continues the last search.
 func (g *Groups) Next(uint64) row.Row {
 	g.at = (g.at + 1) & uint64(len(g.slots)-1)
-	return g.slots[g.at]
+	return g.rowIn(g.slots[g.at])
 }
 
 // Insert adds a row for the key that the last search did not find.
@@ -66,8 +73,8 @@ func (g *Groups) Insert(hash uint64, size int) row.Row {
 	}
 	r := g.rows.End
 	r.Init(hash, size)
+	g.slots[g.at] = uint32(g.rows.Size() + 1)
 	g.rows.End += row.Row(size)
-	g.slots[g.at] = r
 	g.vacant--
 	return r
 }
@@ -103,8 +110,8 @@ func (g *Groups) resize(size int) {
 	if old := g.block; mem.BlockSize(size) != len(old) {
 		slots := min(mem.BlockSize(size), g.maxBlock) / slotBudget
 		g.pool.Put(g.slotBlock)
-		g.block, g.slotBlock = g.pool.Get(size), g.pool.Get(slots*row.WordSize)
-		g.slots, g.shift = mem.View[row.Row](g.slotBlock, slots), uint(64-bits.TrailingZeros(uint(slots)))
+		g.block, g.slotBlock = g.pool.Get(size), g.pool.Get(4*slots)
+		g.slots, g.shift = mem.View[uint32](g.slotBlock, slots), uint(64-bits.TrailingZeros(uint(slots)))
 		defer g.pool.Put(old)
 	}
 	clear(g.slots)
