@@ -151,11 +151,7 @@ func openOut(words []word) {
 	depth, broken := 0, false
 	end := slices.IndexFunc(words, func(w word) bool {
 		broken = broken || depth == 1 && w.breaks > 0
-		if closers[w.text] != "" {
-			depth++
-		} else if openers[w.text] != "" {
-			depth--
-		}
+		depth += nesting(w.text)
 		return depth == 0
 	})
 	if !broken {

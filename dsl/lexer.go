@@ -2,7 +2,9 @@ package dsl
 
 import (
 	"io"
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -167,3 +169,6 @@ func wordLength(s string) int {
 }
 
 func isName(t lexer.Token) bool { return t.Type == wordToken || t.Type == quotedToken }
+
+// Reserved lists the words that can be names only in backticks.
+func Reserved() []string { return slices.Sorted(maps.Keys(reserved)) }

@@ -49,9 +49,8 @@ func production[P any](all *participle.Parser[root]) *participle.Parser[P] {
 // Parse reads a .pipe file. A declaration with a syntax error gives one
 // diagnostic and is left out of the tree, which holds all the others.
 func Parse(name string, text []byte) (*File, Diagnostics) {
-	source := strings.ReplaceAll(strings.TrimPrefix(string(text), byteOrderMark), "\r\n", "\n")
-	f := &File{Name: name, Lines: strings.Split(strings.TrimSuffix(source, "\n"), "\n"), text: source}
-	statements, err := split(f.takeComments(scan(source)))
+	f := newFile(name, text)
+	statements, err := split(f.takeComments(scan(f.text)))
 	if err != nil {
 		return f, Diagnostics{f.Diagnose(err.at, err.message, err.hint)}
 	}
@@ -79,6 +78,12 @@ func Parse(name string, text []byte) (*File, Diagnostics) {
 		}
 	}
 	return f, problems
+}
+
+// newFile gives a file that has its text, and nothing parsed.
+func newFile(name string, text []byte) *File {
+	source := strings.ReplaceAll(strings.TrimPrefix(string(text), byteOrderMark), "\r\n", "\n")
+	return &File{Name: name, Lines: strings.Split(strings.TrimSuffix(source, "\n"), "\n"), text: source}
 }
 
 func (g *grammar) statement(s statement) (*Decl, *syntaxError) {

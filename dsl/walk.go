@@ -1,5 +1,21 @@
 package dsl
 
+// Path gives the nodes that hold the character at a position, outermost first.
+func (f *File) Path(at Position) []Node {
+	var path []Node
+	for _, decl := range f.Decls {
+		if !decl.Range().Contains(at) {
+			continue
+		}
+		walk(decl, func(n Node) {
+			if n.Range().Contains(at) {
+				path = append(path, n)
+			}
+		})
+	}
+	return path
+}
+
 // walk calls visit for a node and for every node within it, outermost first.
 func walk(n Node, visit func(Node)) {
 	visit(n)
@@ -11,23 +27,31 @@ func walk(n Node, visit func(Node)) {
 		each(visit, n.Source, n.Store)
 		each(visit, n.Pipe)
 		each(visit, n.Pipeline)
+	case *Import:
+		each(visit, n.Name)
 	case *Param:
+		each(visit, n.Name)
 		each(visit, n.Type)
 		each(visit, n.Default)
 	case *TypeDecl:
+		each(visit, n.Name)
 		each(visit, n.Schema)
 	case *Source:
+		each(visit, n.Name)
 		each(visit, n.Connector, n.As)
 		each(visit, n.Before, n.After)
 		each(visit, n.Schema)
 	case *Pipe:
+		each(visit, n.Name)
 		each(visit, n.Pipeline)
 	case *Schema:
 		each(visit, n.Fields...)
 	case *Field:
+		each(visit, n.Name)
 		each(visit, n.Type)
 		each(visit, n.From)
 	case *Type:
+		each(visit, n.Name)
 		each(visit, n.Element)
 		each(visit, n.Size)
 	case *Pipeline:
@@ -35,6 +59,7 @@ func walk(n Node, visit func(Node)) {
 		each(visit, n.With)
 		each(visit, n.Stages...)
 	case *Stage:
+		each(visit, n.Word)
 		each(visit, n.Items, n.On, n.By, n.OrderBy)
 		each(visit, n.Block)
 		each(visit, n.With)
@@ -43,11 +68,17 @@ func walk(n Node, visit func(Node)) {
 	case *Block:
 		each(visit, n.List...)
 	case *Item:
+		each(visit, n.Name)
+		each(visit, n.AliasRef())
 		each(visit, n.Value)
 	case *Arguments:
 		each(visit, n.List...)
 	case *Argument:
 		each(visit, n.Value, n.By)
+	case *String:
+		for _, part := range n.Parts {
+			each(visit, part.Param)
+		}
 	case *Unary:
 		each(visit, n.Operand)
 	case *Binary:

@@ -8,20 +8,23 @@ import (
 	"strings"
 
 	"github.com/alecthomas/kong"
+	kongcompletion "github.com/jotaen/kong-completion"
 
 	"github.com/pipec-dev/pipec/dsl"
 )
 
 type commands struct {
-	Run     runCommand     `cmd:"" help:"Build a job, or take it from the cache, and run it."`
-	Build   buildCommand   `cmd:"" help:"Build a job into a standalone executable, for GOOS and GOARCH."`
-	Gen     genCommand     `cmd:"" help:"Write jobs as Go functions in the package in this folder, for go generate."`
-	Check   checkCommand   `cmd:"" help:"Report the mistakes in jobs, without reading their data."`
-	Explain explainCommand `cmd:"" help:"Print a job's optimised plan and the reasons for it."`
-	Fmt     fmtCommand     `cmd:"" help:"Put jobs in the standard layout."`
-	Init    initCommand    `cmd:"" help:"Print a source declaration for files or a database table."`
-	Find    findCommand    `cmd:"" help:"Print the rows with a key from a sorted output folder."`
-	Version versionCommand `cmd:"" help:"Print the version of pipec, and of the Go that built it."`
+	Run        runCommand                `cmd:"" help:"Build a job, or take it from the cache, and run it."`
+	Build      buildCommand              `cmd:"" help:"Build a job into a standalone executable, for GOOS and GOARCH."`
+	Gen        genCommand                `cmd:"" help:"Write jobs as Go functions in the package in this folder, for go generate."`
+	Check      checkCommand              `cmd:"" help:"Report the mistakes in jobs, without reading their data."`
+	Explain    explainCommand            `cmd:"" help:"Print a job's optimised plan and the reasons for it."`
+	Fmt        fmtCommand                `cmd:"" help:"Put jobs in the standard layout."`
+	Init       initCommand               `cmd:"" help:"Print a source declaration for files or a database table."`
+	Find       findCommand               `cmd:"" help:"Print the rows with a key from a sorted output folder."`
+	Lsp        lspCommand                `cmd:"" help:"Serve an editor over standard input and output, with the Language Server Protocol."`
+	Completion kongcompletion.Completion `cmd:"" help:"Set up tab completion for bash, zsh or fish."`
+	Version    versionCommand            `cmd:"" help:"Print the version of pipec, and of the Go that built it."`
 }
 
 const (
@@ -38,19 +41,24 @@ type exitStatus int
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
 func main() {
+	if err := execute(); err != nil {
+		os.Exit(report(err))
+	}
+}
+
+func execute() error {
 	parser := kong.Must(&commands{},
 		kong.Name("pipec"),
 		kong.Description("Compile .pipe files to Go programs and run them."),
 	)
+	if answered, err := answerShell(parser); answered || err != nil {
+		return err
+	}
 	command, err := parser.Parse(os.Args[1:])
 	if err != nil {
-		err = usageError{fmt.Errorf(`%w; see "pipec --help"`, err)}
-	} else {
-		err = command.Run()
+		return usageError{fmt.Errorf(`%w; see "pipec --help"`, err)}
 	}
-	if err != nil {
-		os.Exit(report(err))
-	}
+	return command.Run()
 }
 
 // report prints an error and returns the exit status that it calls for.

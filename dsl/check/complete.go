@@ -1,0 +1,255 @@
+package check
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/pipec-dev/pipec/dsl"
+	"github.com/pipec-dev/pipec/ir"
+)
+
+// Complete lists what may be written at a cursor, the most likely first.
+func Complete(cursor *dsl.Cursor, options Options) []Symbol {
+	lendColumns(cursor)
+	s := newSurvey(cursor.File, cursor.Typed.Start, options)
+	if ref, ok := outer[*dsl.Ref](s, 0); ok {
+		if ref.Qualifier != "" && ref.Range().Start == cursor.Typed.Start {
+			return s.qualifiers()
+		}
+		return s.fitting(ref)
+	}
+	if _, ok := outer[*dsl.Name](s, 0); !ok {
+		return clauseWords(cursor)
+	}
+	switch parent, _ := outer[dsl.Node](s, 1); parent := parent.(type) {
+	case *dsl.Type:
+		return Vocabulary(TypeSymbol)
+	case *dsl.Item:
+		return columnSymbols(s.reached())
+	case *dsl.Stage:
+		return stagesAfter(strings.Join(parent.Modifiers, " "))
+	}
+	return nil
+}
+
+// lendColumns gives a column to a source at the cursor that has none yet, since
+// the checker would not get to its options.
+func lendColumns(cursor *dsl.Cursor) {
+	for _, n := range cursor.File.Path(cursor.Typed.Start) {
+		source, ok := n.(*dsl.Source)
+		if !ok || source.As != nil || source.Schema != nil && len(source.Schema.Fields) > 0 {
+			continue
+		}
+		at := source.Name.Span
+		field := &dsl.Field{Span: at, Name: source.Name, Type: &dsl.Type{Span: at, Name: &dsl.Name{Span: at, Written: "string"}}}
+		field.Key = cursor.Lead != nil && cursor.Lead[0] == "store"
+		source.Schema = &dsl.Schema{Span: at, Fields: []*dsl.Field{field}}
+	}
+}
+
+func words(kind Kind, names ...string) []Symbol {
+	symbols := make([]Symbol, len(names))
+	for i, name := range names {
+		symbols[i] = Symbol{Kind: kind, Name: name}
+	}
+	return symbols
+}
+
+// stagesAfter lists the stages, and the kinds of join, that may follow some modifiers.
+func stagesAfter(written string) []Symbol {
+	all := Vocabulary(StageSymbol)
+	join := *named(all, "join")
+	if written != "" {
+		all = slices.DeleteFunc(all, func(s Symbol) bool { return s.Name != "join" && (s.Name != "explode" || written != "left") })
+	}
+	for _, kind := range sortedKeys(joinKinds) {
+		if rest, ok := strings.CutPrefix(kind, when(written != "", written+" ")); ok && rest != "" {
+			join.Name = rest + " join"
+			all = append(all, join)
+		}
+	}
+	return all
+}
+
+// clauseWords lists the words that may follow a whole value.
+func clauseWords(cursor *dsl.Cursor) []Symbol {
+	lead, stage := cursor.Lead, cursor.Stage()
+	if len(lead) == 0 {
+		return nil
+	}
+	last := lead[len(lead)-1]
+	if i := slices.IndexFunc(stage, func(word string) bool { return stages[word].check != nil }); i >= 0 {
+		if last == "nulls" {
+			return words(KeywordSymbol, "first", "last")
+		}
+		return append(clausesOf(stages[stage[i]]), words(KeywordSymbol, "and", "or", "is", "not", "in", "with")...)
+	}
+	switch declares := slices.Contains([]string{"source", "store", "type"}, lead[0]); {
+	case !declares || len(lead) < 3 || last == "{" || last == ",":
+		return nil
+	case slices.Contains(lead, "{") && !slices.Contains(lead, "}"):
+		return words(KeywordSymbol, "from", "key")
+	}
+	return words(KeywordSymbol, "as", "with")
+}
+
+func clausesOf(def stageDef) []Symbol {
+	var names []string
+	for _, c := range []struct {
+		clause clauses
+		words  string
+	}{{aliases, "as"}, {on, "on"}, {by, "by"}, {orderBy, "order by,desc"}, {directions, "asc,desc,nulls"}} {
+		if (def.needs|def.may)&c.clause != 0 {
+			names = append(names, strings.Split(c.words, ",")...)
+		}
+	}
+	return words(KeywordSymbol, names...)
+}
+
+// fitting lists the names that can stand where ref does.
+func (s *survey) fitting(ref *dsl.Ref) []Symbol {
+	// Whole is the name, or the call that it starts.
+	whole, depth := dsl.Expr(ref), 1
+	if call, ok := outer[*dsl.Call](s, 1); ok {
+		whole, depth = call, 2
+	}
+	switch {
+	case s.watch.choices != nil:
+		return words(ChoiceSymbol, s.watch.choices...)
+	case s.watch.options != nil && ref.Qualifier == "":
+		return words(OptionSymbol, s.watch.options...)
+	}
+	switch parent, _ := outer[dsl.Node](s, depth); parent := parent.(type) {
+	case *dsl.String:
+		return s.declarations(ParamSymbol)
+	case *dsl.Source:
+		if parent.As == whole {
+			return s.orGo(ref, s.declarations(TypeSymbol), "type")
+		}
+		return connectorsThat(func(name string) bool {
+			return s.path[0].(*dsl.Decl).Store != nil && name == "kv" || s.path[0].(*dsl.Decl).Source != nil && connectors[name].source != nil
+		})
+	case *dsl.Pipeline:
+		if _, alone := outer[*dsl.Decl](s, depth+1); alone {
+			return slices.Concat(s.declarations(RowsSymbol), Vocabulary(KeywordSymbol))
+		}
+		if s.watch.scope == nil && (innermost[*dsl.Stage](s) == nil || s.inInput()) {
+			return s.declarations(RowsSymbol)
+		}
+	case *dsl.Argument:
+		if call, ok := outer[*dsl.Call](s, depth+1); ok && s.text(call.Func) == "join" && parent.Value == whole {
+			return append(s.declarations(RowsSymbol), words(KeywordSymbol, "optional")...)
+		}
+	case *dsl.Item:
+		stage := innermost[*dsl.Stage](s)
+		if parent.Value != whole {
+			return s.orGo(ref, nil, "type")
+		}
+		if symbols, ok := s.subjects(stage, ref); ok && slices.Contains(itemsOf(stage.Items), parent) {
+			return symbols
+		}
+	}
+	return s.values(ref)
+}
+
+// inInput reports whether the position is in what a join or a merge reads.
+func (s *survey) inInput() bool {
+	stage := innermost[*dsl.Stage](s)
+	return (stage.Word.String() == "join" || stage.Word.String() == "merge") && stage.Items != nil && s.watch.within(stage.Items)
+}
+
+// subjects lists what may come directly after a stage's word, unless that is a value.
+func (s *survey) subjects(stage *dsl.Stage, ref *dsl.Ref) (_ []Symbol, ok bool) {
+	stores := func() []Symbol {
+		return slices.DeleteFunc(s.declarations(RowsSymbol), func(d Symbol) bool { return !strings.HasPrefix(d.Form, "store ") })
+	}
+	switch word := stage.Word.String(); word {
+	case "join", "merge":
+		return s.declarations(RowsSymbol), true
+	case "lookup", "put_if_absent":
+		return stores(), true
+	case "write":
+		return append(connectorsThat(func(name string) bool { return connectors[name].sink != nil }), stores()...), true
+	case "output":
+		return words(ChoiceSymbol, outputMethods...), true
+	case "reduce":
+		return s.orGo(ref, nil, "function"), true
+	default:
+		def, known := stages[word]
+		return clausesOf(def), known && def.needs&items == 0
+	}
+}
+
+func connectorsThat(fit func(name string) bool) []Symbol {
+	return slices.DeleteFunc(Vocabulary(ConnectorSymbol), func(c Symbol) bool { return !fit(c.Name) })
+}
+
+// orGo adds to the job's own symbols the Go names of some kinds that ref may be.
+func (s *survey) orGo(ref *dsl.Ref, own []Symbol, kinds ...string) []Symbol {
+	if ref.Qualifier != "" {
+		return s.members(ref.Qualifier, kinds...)
+	}
+	return slices.Concat(own, s.members("", kinds...), s.declarations(PackageSymbol))
+}
+
+// visible gives the rows whose columns an expression at the position may read.
+func (s *survey) visible() []*relation {
+	all := []*relation{s.reached()}
+	if in := s.watch.scope; in != nil {
+		if all = []*relation{in.rows, in.earlier}; in.group != nil {
+			all = append(all, in.group.input)
+		}
+	}
+	return slices.DeleteFunc(all, func(r *relation) bool { return r == nil })
+}
+
+func (s *survey) qualifiers() []Symbol {
+	all := s.declarations(PackageSymbol)
+	for _, rows := range s.visible() {
+		for _, name := range rows.qualifiers() {
+			if name != "" && named(all, name) == nil {
+				all = append(all, Symbol{Kind: RowsSymbol, Name: dsl.Quote(name)})
+			}
+		}
+	}
+	return all
+}
+
+// values lists what an expression may start with.
+func (s *survey) values(ref *dsl.Ref) []Symbol {
+	var all []Symbol
+	seen := map[string]bool{}
+	for _, rows := range s.visible() {
+		for i, f := range rows.fields {
+			column := columnSymbol(f)
+			if ref.Qualifier == "" {
+				column = columnAt(rows, i)
+			} else if !slices.Contains(rows.matching(&dsl.Ref{Qualifier: ref.Qualifier, Name: f.column.Name}), i) {
+				continue
+			}
+			if !seen[column.Name] {
+				seen[column.Name], all = true, append(all, column)
+			}
+		}
+	}
+	if ref.Qualifier != "" {
+		return append(all, s.members(ref.Qualifier, "function", "constant")...)
+	}
+	stage := innermost[*dsl.Stage](s)
+	if stage != nil && stage.Word.String() == "drop" {
+		return all
+	}
+	return slices.Concat(all, s.declarations(ParamSymbol), s.aggregatesIn(stage), s.qualifiers(), Vocabulary(FunctionSymbol),
+		s.members("", "function", "constant"), words(KeywordSymbol, "not", "null", "true", "false"))
+}
+
+// aggregatesIn lists those that may be called at the position, which is in a stage or nil.
+func (s *survey) aggregatesIn(stage *dsl.Stage) []Symbol {
+	if stage == nil || stage.Block == nil || !s.watch.within(stage.Block) || s.watch.scope != nil && s.watch.scope.aggregated {
+		return nil
+	}
+	word := stage.Word.String()
+	return slices.DeleteFunc(Vocabulary(AggregateSymbol), func(a Symbol) bool {
+		return word != "window" && (word != "group" || aggregates[ir.AggregateFunc(a.Name)].windowOnly)
+	})
+}
