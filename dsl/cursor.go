@@ -1,6 +1,7 @@
 package dsl
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -39,20 +40,36 @@ func AtCursor(name string, text []byte, at Position) *Cursor {
 		return nil
 	}
 	place := func(offset int) Position { return Position{at.Line, utf8.RuneCountInString(line[:offset]) + 1} }
-	rest := line[end:]
-	if strings.HasSuffix(line[:start], "${") && !strings.HasPrefix(rest[wordLength(rest):], "}") {
-		rest = "}" + rest
+	ending := ""
+	if strings.HasSuffix(line[:start], "${") {
+		ending = `}"`
 	}
-	lines[at.Line-1] = line[:start] + standIn + rest
-	c := &Cursor{File: newFile(name, []byte(strings.Join(lines, "\n"))), Typed: Range{place(start), place(end)}}
+	c := &Cursor{Typed: Range{place(start), place(end)}}
+	// The rest of the line is dropped if it is in the way.
+	for _, rest := range []string{line[end:], ending} {
+		lines[at.Line-1] = line[:start] + standIn + rest
+		if c.read(name, strings.Join(lines, "\n")) || rest == ending {
+			break
+		}
+	}
+	return c
+}
+
+// read salvages a text, and reports whether the name at the cursor is in the tree.
+func (c *Cursor) read(name, text string) bool {
+	c.File = newFile(name, []byte(text))
 	for _, s := range c.File.salvage() {
 		for i, t := range s.tokens {
-			if strings.HasPrefix(t.Value, standIn) && (Span{s.tokens[i : i+1]}).Range().Start == c.Typed.Start {
+			if strings.HasPrefix(t.Value, standIn) && (Position{t.Pos.Line, t.Pos.Column}) == c.Typed.Start {
 				c.Lead = valuesOf(s.tokens[:i])
 			}
 		}
 	}
-	return c
+	return slices.ContainsFunc(c.File.Path(c.Typed.Start), func(n Node) bool {
+		_, isRef := n.(*Ref)
+		_, isName := n.(*Name)
+		return isRef || isName
+	})
 }
 
 // typedName finds the part of a name that ends at an offset in a line. One in

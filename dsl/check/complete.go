@@ -10,7 +10,7 @@ import (
 
 // Complete lists what may be written at a cursor, the most likely first.
 func Complete(cursor *dsl.Cursor, options Options) []Symbol {
-	lendColumns(cursor)
+	lend(cursor)
 	s := newSurvey(cursor.File, cursor.Typed.Start, options)
 	if ref, ok := outer[*dsl.Ref](s, 0); ok {
 		if ref.Qualifier != "" && ref.Range().Start == cursor.Typed.Start {
@@ -32,18 +32,22 @@ func Complete(cursor *dsl.Cursor, options Options) []Symbol {
 	return nil
 }
 
-// lendColumns gives a column to a source at the cursor that has none yet, since
-// the checker would not get to its options.
-func lendColumns(cursor *dsl.Cursor) {
+// lend fills in what is typed after the cursor, but checked before what is at it:
+// the columns of a source, and the condition of a join.
+func lend(cursor *dsl.Cursor) {
 	for _, n := range cursor.File.Path(cursor.Typed.Start) {
-		source, ok := n.(*dsl.Source)
-		if !ok || source.As != nil || source.Schema != nil && len(source.Schema.Fields) > 0 {
-			continue
+		switch n := n.(type) {
+		case *dsl.Stage:
+			if n.Word.String() == "join" && n.Items != nil && n.On == nil {
+				n.Modifiers = []string{"cross"}
+			}
+		case *dsl.Source:
+			if at := n.Name.Span; n.As == nil && (n.Schema == nil || len(n.Schema.Fields) == 0) {
+				text := &dsl.Type{Span: at, Name: &dsl.Name{Span: at, Written: "string"}}
+				key := cursor.Lead != nil && cursor.Lead[0] == "store"
+				n.Schema = &dsl.Schema{Span: at, Fields: []*dsl.Field{{Span: at, Name: n.Name, Type: text, Key: key}}}
+			}
 		}
-		at := source.Name.Span
-		field := &dsl.Field{Span: at, Name: source.Name, Type: &dsl.Type{Span: at, Name: &dsl.Name{Span: at, Written: "string"}}}
-		field.Key = cursor.Lead != nil && cursor.Lead[0] == "store"
-		source.Schema = &dsl.Schema{Span: at, Fields: []*dsl.Field{field}}
 	}
 }
 

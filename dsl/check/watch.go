@@ -40,8 +40,16 @@ func (w *watcher) within(n dsl.Node) bool { return w != nil && n != nil && n.Ran
 // enter notes an expression that is about to be checked.
 func (w *watcher) enter(s *scope, e dsl.Expr) {
 	if w.within(e) {
-		w.scope = s
+		w.scope = &scope{rows: frozen(s.rows), earlier: frozen(s.earlier), group: s.group, aggregated: s.aggregated}
 	}
+}
+
+// frozen copies the fields of rows to which the stage in hand may add.
+func frozen(r *relation) *relation {
+	if r == nil {
+		return nil
+	}
+	return r.then(nil, slices.Clone(r.fields))
 }
 
 // leave notes the value of an expression, after those within it.
