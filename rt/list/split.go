@@ -35,7 +35,11 @@ func PartAtByte(s string, separator byte, at int) (part string, next int) {
 func AppendSplit(b []byte, s, separator string) []byte {
 	for at := 0; at <= len(s); {
 		var part string
-		part, at = Part(s, separator, at)
+		if len(separator) == 1 {
+			part, at = PartAtByte(s, separator[0], at)
+		} else {
+			part, at = Part(s, separator, at)
+		}
 		b = AppendText(b, part)
 	}
 	return b

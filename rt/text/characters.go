@@ -5,11 +5,13 @@ package text
 import (
 	"math/bits"
 	"strings"
-	"unicode/utf8"
 )
 
-// highBits has the bit that marks a byte as not ASCII, for eight bytes.
-const highBits = 0x8080808080808080
+const (
+	ones = 0x0101010101010101
+	// highBits has the bit that marks a byte as not ASCII, for eight bytes.
+	highBits = 0x80 * ones
+)
 
 // word returns the first eight bytes of s.
 func word(s string) uint64 {
@@ -18,19 +20,36 @@ func word(s string) uint64 {
 		uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56
 }
 
+// shortWord returns s, which has fewer than eight bytes, with zeros after it.
+func shortWord(s string) uint64 {
+	half := func(s string) uint64 {
+		_ = s[3]
+		return uint64(uint32(s[0]) | uint32(s[1])<<8 | uint32(s[2])<<16 | uint32(s[3])<<24)
+	}
+	switch n := len(s); {
+	case n >= 4:
+		return half(s) | half(s[n-4:])<<(8*(n-4)&63)
+	case n > 0:
+		return uint64(s[0]) | uint64(s[n/2])<<(8*(n/2)) | uint64(s[n-1])<<(8*(n-1)&63)
+	default:
+		return 0
+	}
+}
+
+// continuing sets the high bit of each byte that continues a character.
+func continuing(w uint64) uint64 { return w &^ (w << 1) & highBits }
+
 // Len counts characters.
 func Len(s string) int64 {
-	n := len(s)
-	for ; len(s) >= 8; s = s[8:] {
-		w := word(s)
-		n -= bits.OnesCount64(w &^ (w << 1) & highBits) // bytes that continue a character
+	n, last := len(s), len(s)-8
+	if last < 0 {
+		return int64(n - bits.OnesCount64(continuing(shortWord(s))))
 	}
-	for i := range len(s) {
-		if !utf8.RuneStart(s[i]) {
-			n--
-		}
+	at := 0
+	for ; at < last; at += 8 {
+		n -= bits.OnesCount64(continuing(word(s[at:])))
 	}
-	return int64(n)
+	return int64(n - bits.OnesCount64(continuing(word(s[last:]))>>(8*(at-last)&63)))
 }
 
 // Size counts bytes.
@@ -41,16 +60,23 @@ func offset(s string, n int64) int {
 	if n >= int64(len(s)) {
 		return len(s)
 	}
-	i := 0
-	for ; n >= 8 && i+8 <= len(s) && word(s[i:])&highBits == 0; n -= 8 {
-		i += 8
-	}
-	for ; n > 0 && i < len(s); n-- {
-		for i++; i < len(s) && !utf8.RuneStart(s[i]); {
-			i++
+	n = max(n, 0)
+	for i := 0; i < len(s); i += 8 {
+		var w uint64
+		if len(s)-i >= 8 {
+			w = word(s[i:])
+		} else {
+			w = shortWord(s[i:])
 		}
+		// Each byte has how many characters of the word start up to there.
+		counts := (highBits &^ continuing(w)) >> 7 * ones
+		if n < int64(counts>>56) {
+			beyond := (counts + ones*uint64(0x7f-n)) & highBits
+			return min(i+bits.TrailingZeros64(beyond)/8, len(s))
+		}
+		n -= int64(counts >> 56)
 	}
-	return i
+	return len(s)
 }
 
 // index turns a start as Substr takes it into a count of the characters before it,

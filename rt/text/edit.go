@@ -8,41 +8,6 @@ import (
 	"github.com/pipec-dev/pipec/rt/value"
 )
 
-// Lower maps each character to its lower case.
-func Lower(scratch *value.Scratch, s string) string { return recase(scratch, s, 'A', unicode.ToLower) }
-
-// Upper maps each character to its upper case.
-func Upper(scratch *value.Scratch, s string) string { return recase(scratch, s, 'a', toUpper) }
-
-// toUpper also maps ß, whose capital Unicode's one-to-one table leaves out.
-func toUpper(r rune) rune {
-	if r == 'ß' {
-		return 'ẞ'
-	}
-	return unicode.ToUpper(r)
-}
-
-// recase flips the case of the ASCII letters of a's case, and maps what is not ASCII.
-func recase(scratch *value.Scratch, s string, a byte, mapping func(rune) rune) string {
-	buf := append(scratch.Buffer(), s...)
-	copied := buf[len(buf)-len(s):]
-	for i, b := range copied {
-		if b >= utf8.RuneSelf {
-			buf = buf[:len(buf)-len(s)+i]
-			for _, r := range s[i:] {
-				buf = utf8.AppendRune(buf, mapping(r))
-			}
-			break
-		}
-		var flip byte
-		if b-a < 26 {
-			flip = 'a' - 'A'
-		}
-		copied[i] = b ^ flip
-	}
-	return scratch.Take(buf)
-}
-
 // Trim removes spaces of every width from both ends. Tabs and line ends stay.
 func Trim(s string) string { return TrimRight(TrimLeft(s)) }
 

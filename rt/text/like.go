@@ -66,17 +66,33 @@ func likeWithBlanks(s string, pieces []string) bool {
 		return ok && s == ""
 	}
 	for _, piece := range pieces[1:last] {
-		rest, found := cutPiece(s, piece)
-		for ; !found; rest, found = cutPiece(s, piece) {
-			if s == "" {
-				return false
-			}
-			s = s[offset(s, 1):]
+		if s, ok = cutAfter(s, piece); !ok {
+			return false
 		}
-		s = rest
 	}
 	_, ok = cutPiece(s[offset(s, Len(s)-Len(pieces[last])):], pieces[last])
 	return ok
+}
+
+// cutAfter returns what follows the first place at which piece fits.
+func cutAfter(s, piece string) (string, bool) {
+	for ; piece != "" && piece[0] == '_'; piece = piece[1:] {
+		if s == "" {
+			return "", false
+		}
+		s = s[offset(s, 1):]
+	}
+	for piece != "" {
+		at := strings.IndexByte(s, piece[0])
+		if at < 0 {
+			return "", false
+		}
+		s = s[at+1:]
+		if rest, ok := cutPiece(s, piece[1:]); ok {
+			return rest, true
+		}
+	}
+	return s, true
 }
 
 // cutPiece returns what follows piece, if s starts with it.
