@@ -63,7 +63,7 @@ func (b goBuild) flags() []string {
 	if b.race {
 		flags = append(flags, "-race")
 	}
-	var tags []string
+	tags := slices.Clone(ownTags)
 	if b.checked {
 		tags = append(tags, "pipec_check")
 	}

@@ -1,0 +1,5 @@
+//go:build !purego
+
+package toolchain
+
+var ownTags []string
