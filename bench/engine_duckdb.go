@@ -17,7 +17,8 @@ func newDuckDB(ctx context.Context, h *harness) (duckDB, error) {
 }
 
 func (d duckDB) command(_ context.Context, _ string, j job) ([]string, error) {
-	var script []string
+	// DuckDB takes a CSV file that it has not sniffed for tiny, and would then try every pair of an as-of join.
+	script := []string{"SET asof_loop_join_threshold = 0"}
 	if j.memory != "" {
 		script = append(script,
 			"SET memory_limit = "+duck.String(j.memory),

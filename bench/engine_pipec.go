@@ -12,7 +12,7 @@ type pipec struct {
 }
 
 func newPipec(ctx context.Context, h *harness) (pipec, error) {
-	compiler, err := h.goBuild(ctx, filepath.Dir(h.root), "pipec")
+	compiler, err := h.goBuild(ctx, filepath.Dir(h.root), "pipec", h.tags())
 	return pipec{compiler: compiler, harness: h}, err
 }
 

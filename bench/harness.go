@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"syscall"
 	"time"
 )
@@ -62,9 +63,9 @@ func (h *harness) close() error { return errors.Join(os.RemoveAll(h.scratch), h.
 func (h *harness) work(name string) string { return filepath.Join(h.root, ".work", name) }
 
 // goBuild builds cmd/NAME of the module in the given folder, and gives the binary's path.
-func (h *harness) goBuild(ctx context.Context, module, name string) (string, error) {
+func (h *harness) goBuild(ctx context.Context, module, name string, flags ...string) (string, error) {
 	binary := h.work("bin/" + name)
-	return binary, runTool(ctx, module, "go", "build", "-buildvcs=false", "-o", binary, "./cmd/"+name)
+	return binary, runTool(ctx, module, "go", slices.Concat([]string{"build", "-buildvcs=false", "-o", binary}, flags, []string{"./cmd/" + name})...)
 }
 
 // runTool runs an untimed step, keeping standard output for the report.

@@ -37,5 +37,5 @@ func (p pipec) buildModule(ctx context.Context, module string) (string, error) {
 		return "", err
 	}
 	binary := p.harness.work("bin/" + filepath.Base(module))
-	return binary, runTool(ctx, module, "go", "build", "-buildvcs=false", "-o", binary)
+	return binary, runTool(ctx, module, "go", "build", "-buildvcs=false", p.harness.tags(), "-o", binary)
 }

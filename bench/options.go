@@ -56,8 +56,17 @@ type options struct {
 	engines []engineKind
 	runs    int
 	check   bool
+	purego bool
 	scale   float64
 	timeout time.Duration
+}
+
+// tags is the flag of go build for pipec and its jobs.
+func (o options) tags() string {
+	if o.purego {
+		return "-tags=purego"
+	}
+	return "-tags="
 }
 
 // parseOptions exits on wrong usage.
@@ -78,6 +87,7 @@ func parseOptions(args []string) options {
 	})
 	flags.IntVar(&opts.runs, "runs", 3, "runs to take the median of")
 	flags.BoolVar(&opts.check, "check", true, "fail unless the results agree")
+	flags.BoolVar(&opts.purego, "purego", false, "build pipec's jobs without assembly, as for other processors")
 	flags.Float64Var(&opts.scale, "scale", 1, "multiplies the size of the inputs")
 	flags.DurationVar(&opts.timeout, "timeout", 10*time.Minute, "longest that one run may take")
 

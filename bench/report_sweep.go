@@ -163,7 +163,7 @@ func (s *sweeper) race(ctx context.Context, p sweepPrograms, home string, c swee
 		return nil, err
 	}
 	entrants := []entrant{{duckDBName, command}}
-	binary := h.work("bin/sweep-jobs/" + c.Name)
+	binary := h.work("bin/swept")
 	commands := map[string][]string{
 		throughRun:     {p.pipec.compiler, "run", p.source(c)},
 		throughBinary:  {binary},
@@ -171,11 +171,11 @@ func (s *sweeper) race(ctx context.Context, p sweepPrograms, home string, c swee
 	}
 	for _, through := range s.through {
 		entrants = append(entrants, entrant{through, commands[through]})
-		// Building also fills the cache that run uses.
-		if through != throughPackage {
-			if err := p.pipec.build(ctx, home, p.source(c), binary); err != nil {
-				return nil, err
-			}
+	}
+	// Building also fills the cache that run uses.
+	if !slices.Equal(s.through, []string{throughPackage}) {
+		if err := p.pipec.build(ctx, home, p.source(c), binary); err != nil {
+			return nil, err
 		}
 	}
 	if !h.check {
