@@ -67,7 +67,7 @@ func (r *run) checkStreams() error {
 	}
 	stdinReaders := 0
 	for _, scan := range r.plan.scans {
-		if scan.path == standardStream {
+		if scan.path == standardStream && !scan.again {
 			if stdinReaders++; stdinReaders > 1 {
 				return errors.New("two sources read standard input; declare one, and use it twice")
 			}

@@ -19,6 +19,7 @@ type Scan struct {
 	path   string
 	extent source.Extent
 	split  *source.Split // set in a task that reads only part of the source
+	again  bool
 
 	find   func(source.Env) (source.Extent, error)
 	splits func(ctx context.Context, size int64) ([]source.Split, error)
@@ -39,7 +40,7 @@ func AddScan[B Batch](p *Plan, name, path string, from source.Source[B], kernel 
 		if large, ok := opened.(interface{ TaskOutput() int }); ok {
 			s.taskOutput = large.TaskOutput()
 		}
-		err = s.work(scan.workers(), func(w *Worker) { readPieces(w, opened.NewReader(), kernel) })
+		err = s.work(scan.workers(), func(w *Worker) { readPieces(w, opened.NewReader(), !scan.again, kernel) })
 		if closeErr := opened.Close(); err == nil {
 			return closeErr
 		}
@@ -62,6 +63,12 @@ func (p *Plan) addScan(name string, scan *Scan, outputs []Input) *Scan {
 	return scan
 }
 
+// Again says that another scan reads the same rows, and answers for them.
+func (s *Scan) Again() *Scan {
+	s.again = true
+	return s
+}
+
 // workers spares a small input the cost of starting many.
 func (s *Scan) workers() int {
 	const bytesEach = 64 << 10
@@ -71,7 +78,7 @@ func (s *Scan) workers() int {
 	return int(s.extent.Bytes/bytesEach) + max(len(s.extent.Paths)+len(s.extent.Objects), 1)
 }
 
-func readPieces[B Batch](w *Worker, reader source.Reader[B], kernel func(*Worker, B) error) {
+func readPieces[B Batch](w *Worker, reader source.Reader[B], counted bool, kernel func(*Worker, B) error) {
 	for w.stage.stopping.Err() == nil {
 		piece, batch, err := reader.Next()
 		if errors.Is(err, io.EOF) {
@@ -81,7 +88,9 @@ func readPieces[B Batch](w *Worker, reader source.Reader[B], kernel func(*Worker
 			if err != nil {
 				return err
 			}
-			w.stage.run.rowsRead.Add(int64(batch.Len()))
+			if counted {
+				w.stage.run.rowsRead.Add(int64(batch.Len()))
+			}
 			return kernel(w, batch)
 		})
 		if !more {
