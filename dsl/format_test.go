@@ -11,7 +11,6 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-	"github.com/google/go-cmp/cmp/cmpopts"
 	"github.com/rogpeppe/go-internal/txtar"
 )
 
@@ -89,25 +88,18 @@ func everyJob(t *testing.T) []string {
 	return jobs
 }
 
-// sameMeaning compares syntax trees, with their doc comments, and all other comments.
-func sameMeaning(a, b string) string {
-	type meaning struct {
-		Decls    []*Decl
-		Comments []string
-		Problems Diagnostics
+// meaning is all that the parser makes of a text: the tokens of each declaration,
+// its doc comment, and the other comments.
+func meaning(text string) string {
+	f, problems := Parse("job.pipe", []byte(text))
+	lines := []string{problems.Error()}
+	for _, decl := range f.Decls {
+		lines = append(lines, fmt.Sprintf("%q %q", decl.Doc, valuesOf(decl.Tokens)))
 	}
-	of := func(text string) meaning {
-		f, problems := Parse("job.pipe", []byte(text))
-		m := meaning{Decls: f.Decls, Problems: problems}
-		for _, c := range f.Comments {
-			m.Comments = append(m.Comments, strings.TrimSpace(c.Text))
-		}
-		return m
+	for _, c := range f.Comments {
+		lines = append(lines, strings.TrimSpace(c.Text))
 	}
-	if x, y := of(a), of(b); !cmp.Equal(x, y, cmpopts.IgnoreTypes(Span{})) {
-		return cmp.Diff(x, y, cmpopts.IgnoreTypes(Span{}))
-	}
-	return ""
+	return strings.Join(lines, "\n")
 }
 
 // respace changes the space around every token. If wild, it also adds line ends
@@ -145,7 +137,7 @@ func TestFormatProperties(t *testing.T) {
 		}
 		for _, text := range []string{job, respace(random, job, true), "\ufeff" + strings.ReplaceAll(respace(random, job, true), "\n", "\r\n")} {
 			formatted := mustFormat(t, text)
-			if diff := sameMeaning(text, formatted); diff != "" {
+			if diff := cmp.Diff(meaning(text), meaning(formatted)); diff != "" {
 				t.Fatalf("the meaning changed:\n%s\nin\n%s", diff, text)
 			}
 			if diff := cmp.Diff(formatted, mustFormat(t, formatted)); diff != "" {

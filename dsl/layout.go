@@ -72,7 +72,7 @@ func split(tokens []lexer.Token) ([]statement, *syntaxError) {
 	}
 	var (
 		all     []statement
-		current statement
+		current = statement{tokens: make([]lexer.Token, 0, len(tokens))}
 		open    []string
 	)
 	for i, t := range tokens {
@@ -83,7 +83,8 @@ func split(tokens []lexer.Token) ([]statement, *syntaxError) {
 				continue
 			}
 			if !inBraces {
-				all, current = append(all, current), statement{}
+				// The next statement takes the rest of the one array.
+				all, current = append(all, statement{slices.Clip(current.tokens), current.unpaired}), statement{tokens: current.tokens[len(current.tokens):]}
 				continue
 			}
 			t.Value = ","

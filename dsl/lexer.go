@@ -76,7 +76,7 @@ func (s *tokenStream) Next() (lexer.Token, error) {
 
 // scan cuts text into tokens. What is no token becomes an invalidToken.
 func scan(text string) []lexer.Token {
-	var tokens []lexer.Token
+	tokens := make([]lexer.Token, 0, len(text)/4) // about as many as a job has
 	pos := lexer.Position{Line: 1, Column: 1}
 	for pos.Offset < len(text) {
 		rest := text[pos.Offset:]

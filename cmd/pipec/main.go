@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"strings"
 
 	"github.com/alecthomas/kong"
@@ -41,6 +42,8 @@ type exitStatus int
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
 func main() {
+	// Most commands then end before the first collection.
+	debug.SetGCPercent(400)
 	if err := execute(); err != nil {
 		os.Exit(report(err))
 	}
