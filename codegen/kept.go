@@ -23,7 +23,7 @@ func (fn *function) local(hint string, goType jen.Code) jen.Code {
 func (g *generator) now() jen.Code {
 	if g.kept.now == "" {
 		g.kept.now = g.addField("now", jen.Int64())
-		g.wiring.prologue.Add(member(g.kept.now).Op("=").Qual("time", "Now").Call().Dot("UnixMicro").Call())
+		g.wiring.prologue.Add(member(g.kept.now).Op("=").Id("plan").Dot("Now").Call())
 	}
 	return member(g.kept.now)
 }

@@ -65,7 +65,7 @@ func TestOneHugeKeyIsNotPairedInFull(t *testing.T) {
 		answers[name] = answer{lines: []string{fmt.Sprint(c.count)}, query: c.stages}
 	}
 	job := jobtest.Build(t, pipe)
-	for _, w := range []way{ways[0], ways[1], {"little memory", nil, []string{"--memory", "48MiB"}}} {
+	for _, w := range []way{ways[0], ways[1], {"little memory", nil, []string{"--memory", "48MiB"}, false}} {
 		w.check(t, job, dir, answers)
 	}
 }

@@ -34,8 +34,8 @@ func TestRandomJobsAgreeWithSQLite(t *testing.T) {
 			for _, w := range ways {
 				w.check(t, job, dir, m.answers)
 			}
-			if seed%4 == 0 {
-				inProcesses.check(t, job, dir, m.answers)
+			if seed%2 == 0 {
+				clusterWays[seed/2%2].check(t, job, dir, m.answers)
 			}
 		})
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/pipec-dev/pipec/internal/clustertest"
 	"github.com/pipec-dev/pipec/internal/jobtest"
 )
 
@@ -16,6 +17,7 @@ import (
 type way struct {
 	name      string
 	env, args []string
+	onCluster bool
 }
 
 var (
@@ -24,19 +26,25 @@ var (
 	starved     = []string{jobtest.Starved}
 
 	ways = []way{
-		{"1 worker", nil, oneWorker},
-		{"4 workers", nil, fourWorkers},
-		{"1 worker, spilling", starved, oneWorker},
-		{"4 workers, spilling", starved, append([]string{"--compress-spill"}, fourWorkers...)},
+		{"1 worker", nil, oneWorker, false},
+		{"4 workers", nil, fourWorkers, false},
+		{"1 worker, spilling", starved, oneWorker, false},
+		{"4 workers, spilling", starved, append([]string{"--compress-spill"}, fourWorkers...), false},
 	}
-	inProcesses = way{"a process per task", []string{"PIPEC_PROCESSES=3"}, nil}
+	// A starved cluster shuffles even a few rows. The other broadcasts them.
+	clusterWays = []way{{"a cluster, spilling", starved, nil, true}, {"a cluster", nil, nil, true}}
 )
 
 // run gives the lines, after the header, of each file that a job writes to out/.
 func (w way) run(t *testing.T, job jobtest.Binary, dir string) (outputs map[string][]string, stderr string) {
 	t.Helper()
 	args := append([]string{"--tmp", t.TempDir()}, w.args...)
-	result := job.RunWith(t, jobtest.Setting{Dir: dir, Env: w.env}, args...)
+	var result jobtest.Result
+	if setting := (jobtest.Setting{Dir: dir, Env: w.env}); w.onCluster {
+		result = clustertest.Engine{}.Run(t, job, setting, args...).Result
+	} else {
+		result = job.RunWith(t, setting, args...)
+	}
 	if result.Status != 0 {
 		t.Fatalf("%s: status %d\n%s", w.name, result.Status, result.Stderr)
 	}

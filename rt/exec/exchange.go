@@ -1,8 +1,6 @@
 package exec
 
 import (
-	"fmt"
-
 	"github.com/pipec-dev/pipec/rt/abort"
 	"github.com/pipec-dev/pipec/rt/row"
 	"github.com/pipec-dev/pipec/rt/sorter"
@@ -19,21 +17,21 @@ type ExchangeSpec struct {
 // Exchange orders rows and divides them into parts.
 type Exchange struct {
 	exchangeInput
-	spec   ExchangeSpec
+	stage  exchangeStage
 	kernel Kernel
 	kept   sortedRuns
 }
 
 // AddExchange adds an output or a rebalance.
 func (p *Plan) AddExchange(spec ExchangeSpec, kernel Kernel, outputs ...Input) *Exchange {
-	e := &Exchange{spec: spec, kernel: kernel, kept: sortedRuns{limit: sorter.NoLimit}}
+	rebalances := spec.Layout == Layout{}
+	e := &Exchange{stage: exchangeStage{layout: spec.Layout, wholeKeys: rebalances, streams: 1}, kernel: kernel, kept: sortedRuns{limit: sorter.NoLimit}}
 	e.attach(p, p.addNode(spec.Name, e, outputs), &e.kept, 0)
 	return e
 }
 
 func (e *Exchange) finish(r *run) error {
-	rebalances := e.spec.Layout == Layout{}
-	s := exchangeStage{layout: e.spec.Layout, wholeKeys: rebalances, streams: 1}
+	s := &e.stage
 	return s.run(r, e.node, &e.kept, func(w *Worker, within sorter.Range, rank int64) {
 		sorter.Merge(r.space.Pool, e.kept.runs, within, func(rows []row.Row) bool {
 			for len(rows) > 0 {
@@ -55,6 +53,9 @@ type exchangeStage struct {
 	wholeKeys bool
 	// streams is how many merges a task may have open at once.
 	streams int
+	// shared is set if other processes have some of the rows, and before counts those that come first.
+	shared *sharedParts
+	before int64
 	division
 }
 
@@ -73,11 +74,7 @@ func (x *exchangeStage) run(r *run, n *node, kept *sortedRuns, do func(w *Worker
 	if err := abort.Catch(func() { ranges = x.cut(s, kept) }); err != nil {
 		return err
 	}
-	if x.layout.Prefix > 0 {
-		if warning := x.skew(n.name); warning != "" {
-			r.config.Log.Warn(warning)
-		}
-	}
+	x.warnOfSkew(r, n.name)
 	return s.each(len(ranges), func(w *Worker, task int) error {
 		var rank int64
 		if x.ends != nil {
@@ -88,11 +85,21 @@ func (x *exchangeStage) run(r *run, n *node, kept *sortedRuns, do func(w *Worker
 	})
 }
 
+func (x *exchangeStage) warnOfSkew(r *run, name string) {
+	if x.layout.Prefix > 0 {
+		if warning := x.skew(name); warning != "" {
+			r.config.Log.Warn(warning)
+		}
+	}
+}
+
 // cut divides the rows into parts, and independently of that into tasks.
 func (x *exchangeStage) cut(s *stage, kept *sortedRuns) []sorter.Range {
 	const tasksPerWorker = 16
 	pool, count := s.run.space.Pool, kept.tasks(s)
-	if x.layout != (Layout{}) {
+	if x.shared != nil {
+		x.division = x.shared.among(pool, kept.runs, x.layout.parts(), x.before)
+	} else if x.layout != (Layout{}) {
 		x.division = x.layout.divide(pool, kept.runs, x.wholeKeys)
 	}
 	if !x.wholeKeys {
@@ -115,7 +122,7 @@ type exchangeInput struct{ inlet }
 
 // attach adds the input to a node. Among equal keys its rows follow those of lower numbers.
 func (in *exchangeInput) attach(p *Plan, n *node, kept *sortedRuns, number int) {
-	in.keeper = undistributed(n.name)
+	in.keeper = kept
 	p.addInlet(&in.inlet, n, func(w *Worker) port {
 		return &exchangePort{Writer: kept.newWriter(w.stage.run), kept: kept, worker: w, firstTag: sorter.InputTag(number)}
 	})
@@ -137,14 +144,3 @@ type exchangePort struct {
 func (p *exchangePort) beginTask() { p.Tag = p.firstTag | sorter.Tag(p.worker.rank()) }
 
 func (p *exchangePort) close() { p.kept.keep(p.Writer) }
-
-// undistributed is the keeper of a node, by name, whose rows cannot leave their process.
-type undistributed string
-
-func (name undistributed) refusal() error {
-	return fmt.Errorf("%s cannot be spread over processes", string(name))
-}
-
-func (name undistributed) export(*run, func(int, row.Page)) { abort.On(name.refusal()) }
-
-func (name undistributed) load(*run, func(func(row.Page) bool)) { abort.On(name.refusal()) }

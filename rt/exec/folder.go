@@ -56,20 +56,17 @@ func (p *partWriter) announce(buffer []byte, c chunk) {
 	p.chunks[&buffer[0]] = c
 }
 
-func (p *partWriter) announced(buffer []byte) (chunk, bool) {
+func (p *partWriter) announced(buffer []byte) chunk {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	c, ok := p.chunks[&buffer[0]]
+	c := p.chunks[&buffer[0]]
 	delete(p.chunks, &buffer[0])
-	return c, ok
+	return c
 }
 
 // Write takes one whole buffer that has been announced.
 func (p *partWriter) Write(buffer []byte) (int, error) {
-	c, ok := p.announced(buffer)
-	if !ok {
-		return 0, undistributed("writing a folder").refusal()
-	}
+	c := p.announced(buffer)
 	if c.partition != "" {
 		return p.writePartition(c, buffer)
 	}

@@ -60,6 +60,8 @@ func (l Layout) inseparable(key string) (from, to *sorter.Bound) {
 type division struct {
 	ends        []int64 // of each part
 	segmentRows int64
+	// offset is the rows that come first, in other processes. Ranks here leave them out.
+	offset int64
 }
 
 // segment is some adjacent rows of one part. An index marks the start of each.
@@ -68,24 +70,41 @@ type segment struct {
 	number int64
 }
 
-// divide finds the parts. With wholeKeys no key continues in the next one, whatever the method.
+// placed reports whether the method says on which machine each part is.
+func (l Layout) placed() bool { return l.Method == "rsorted" || l.Method == "fsorted" }
+
+// keepsKeys reports whether parts end only between keys. With wholeKeys they do, whatever the method.
+func (l Layout) keepsKeys(wholeKeys bool) bool {
+	return l.parts() > 1 && (wholeKeys || l.Method != "sorted")
+}
+
+func segmentRows(rows int64, bytes int) int64 {
+	return rows/int64(min(bytes/segmentSize+1, maxSegments)) + 1
+}
+
+// divide finds the parts.
 func (l Layout) divide(pool *mem.Pool, runs []*sorter.Run, wholeKeys bool) division {
-	total, parts := sorter.Count(runs), l.parts()
-	d := division{ends: make([]int64, parts), segmentRows: total/int64(min(sorter.Size(runs)/segmentSize+1, maxSegments)) + 1}
-	var locator *sorter.Locator
-	if parts > 1 && (wholeKeys || l.Method != "sorted") {
-		locator = sorter.NewLocator(pool, runs, parts)
+	var keyAt func(int64) string
+	if l.keepsKeys(wholeKeys) {
+		keyAt = sorter.NewLocator(pool, runs, l.parts()).KeyAt
 	}
+	total, rank := sorter.Count(runs), func(at *sorter.Bound) int64 { return sorter.Rank(pool, runs, at) }
+	return division{ends: l.ends(total, keyAt, rank), segmentRows: segmentRows(total, sorter.Size(runs))}
+}
+
+// ends returns the rank at which each part ends. Without keyAt, that may be within a key.
+func (l Layout) ends(total int64, keyAt func(rank int64) string, rank func(*sorter.Bound) int64) []int64 {
+	ends := make([]int64, l.parts())
 	var start int64
-	for i := range d.ends {
+	for i := range ends {
 		// What a hot key leaves is shared evenly by the remaining parts.
-		left := int64(parts - i)
+		left := int64(len(ends) - i)
 		end := start + (total-start+left-1)/left
-		if locator != nil && end < total {
-			from, to := l.inseparable(locator.KeyAt(end))
-			before, after := sorter.Rank(pool, runs, from), total
+		if keyAt != nil && end < total {
+			from, to := l.inseparable(keyAt(end))
+			before, after := rank(from), total
 			if to != nil {
-				after = sorter.Rank(pool, runs, to)
+				after = rank(to)
 			}
 			if before > start && end-before <= after-end {
 				end = before
@@ -93,9 +112,9 @@ func (l Layout) divide(pool *mem.Pool, runs []*sorter.Run, wholeKeys bool) divis
 				end = after
 			}
 		}
-		d.ends[i], start = end, end
+		ends[i], start = end, end
 	}
-	return d
+	return ends
 }
 
 // segmentAt returns the segment of the row with a rank, and the rank at which it ends.
@@ -103,8 +122,8 @@ func (d division) segmentAt(rank int64) (segment, int64) {
 	if d.ends == nil {
 		return segment{}, math.MaxInt64
 	}
-	s := segment{sort.Search(len(d.ends), func(i int) bool { return d.ends[i] > rank }), rank / d.segmentRows}
-	return s, min(d.ends[s.part], (s.number+1)*d.segmentRows)
+	s := segment{sort.Search(len(d.ends), func(i int) bool { return d.ends[i] > rank }), (d.offset + rank) / d.segmentRows}
+	return s, min(d.ends[s.part], (s.number+1)*d.segmentRows-d.offset)
 }
 
 // skew returns a warning if one part has far more than its due, and else nothing.

@@ -23,7 +23,7 @@ type Plan struct {
 
 	checkpoints []*Checkpoint
 	identity    Identity
-	now         int64 // see Now
+	now         int64     // see Now
 	analysis    *Analysis // or nil
 	// outputs are in the order that the job wrote them.
 	outputs []output

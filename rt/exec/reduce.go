@@ -29,15 +29,17 @@ type ReduceSpec struct {
 type Reduce struct {
 	Inputs []*exchangeInput
 
-	node *node
-	spec ReduceSpec
-	call func(*Worker, Call) error
-	kept sortedRuns
+	node  *node
+	spec  ReduceSpec
+	call  func(*Worker, Call) error
+	kept  sortedRuns
+	stage exchangeStage
 }
 
 // AddReduce adds a reduce. call runs the user's function and returns its error.
 func (p *Plan) AddReduce(spec ReduceSpec, call func(*Worker, Call) error, outputs ...Input) *Reduce {
 	x := &Reduce{spec: spec, call: call, kept: sortedRuns{limit: sorter.NoLimit}}
+	x.stage = exchangeStage{layout: spec.Layout, wholeKeys: true, streams: len(spec.Optional)}
 	x.node = p.addNode(spec.Name, x, outputs)
 	for i := range spec.Optional {
 		x.Inputs = append(x.Inputs, &exchangeInput{})
@@ -50,7 +52,7 @@ func (x *Reduce) finish(r *run) error {
 	if len(x.Inputs) > sorter.MaxInputs {
 		return x.callError(r, fmt.Errorf("it has %d inputs, and the limit is %d", len(x.Inputs), sorter.MaxInputs))
 	}
-	s := &exchangeStage{layout: x.spec.Layout, wholeKeys: true, streams: len(x.Inputs)}
+	s := &x.stage
 	return s.run(r, x.node, &x.kept, func(w *Worker, within sorter.Range, rank int64) {
 		t := &reducer{
 			Reduce: x, worker: w, division: s.division, rank: rank, inputs: make([]keyRows, len(x.Inputs)),

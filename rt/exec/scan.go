@@ -18,8 +18,10 @@ type Scan struct {
 	node   *node
 	path   string
 	extent source.Extent
-	split  *source.Split // set in a task that reads only part of the source
 	again  bool
+	// assigned is set in a cluster's task, and slots in its coordinator.
+	assigned []source.Split
+	slots    int
 
 	find   func(source.Env) (source.Extent, error)
 	splits func(ctx context.Context, size int64) ([]source.Split, error)
@@ -33,7 +35,7 @@ type Batch interface{ Len() int }
 func AddScan[B Batch](p *Plan, name, path string, from source.Source[B], kernel func(*Worker, B) error, outputs ...Input) *Scan {
 	scan := &Scan{path: path, find: from.Resolve, splits: from.Splits}
 	scan.read = func(s *stage) error {
-		opened, err := from.Open(s.stopping, scan.split)
+		opened, err := openSplits(s.stopping, from, scan.assigned)
 		if err != nil {
 			return err
 		}
@@ -104,6 +106,7 @@ func (s *Scan) resolve(r *run) (err error) {
 		s.extent, err = s.find(source.Env{
 			Files: r.config.Files, Stdin: r.config.Stdin, Reserve: r.reserve, Advance: r.advance(),
 			Context: r.ctx, Workers: r.limits.workers, AtEnd: func(end func()) { r.atEnd = append(r.atEnd, end) },
+			Assigned: s.assigned, Slots: s.slots,
 		})
 	}
 	return err

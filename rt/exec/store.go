@@ -39,19 +39,33 @@ func (p *Plan) AddStore(spec store.Spec) *Store {
 }
 
 func (s *Store) openTarget(r *run) error {
+	err := s.open(r, s.changes != nil && !r.rehearses())
+	if err == nil && s.changes == nil && !s.state.Exists() {
+		r.config.Log.Warn(fmt.Sprintf("No job has written the store %s (%s) yet, so it is empty.", s.spec.Name, s.site.Place))
+	}
+	return err
+}
+
+// openAt opens the store for reading, as another process of the run has found it.
+func (s *Store) openAt(r *run, commit string) error {
+	err := s.open(r, false)
+	if err == nil && s.state.Latest().ID != commit {
+		return s.explain(store.ErrChanged)
+	}
+	return err
+}
+
+func (s *Store) open(r *run, writes bool) error {
 	if s.badSite != nil {
 		return s.explain(s.badSite)
 	}
 	cache := &storeCache{run: r, left: r.limits.share / 2}
-	backend, err := s.site.Open(r.ctx, store.Env{Files: r.config.Files, Writes: s.changes != nil && !r.rehearses(), Cache: cache.take})
+	backend, err := s.site.Open(r.ctx, store.Env{Files: r.config.Files, Writes: writes, Cache: cache.take})
 	if err != nil {
 		return s.explain(err)
 	}
 	s.backend, s.state = backend, backend.State()
 	s.ctx, s.cancel = context.WithCancel(r.ctx)
-	if s.changes == nil && !s.state.Exists() {
-		r.config.Log.Warn(fmt.Sprintf("No job has written the store %s (%s) yet, so it is empty.", s.spec.Name, s.site.Place))
-	}
 	return nil
 }
 

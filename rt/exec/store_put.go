@@ -21,6 +21,7 @@ type Put struct {
 // AddPut adds a put_if_absent.
 func (p *Plan) AddPut(s *Store, spec AccessSpec, kernel AccessKernel, outputs ...Input) *Put {
 	put := &Put{store: s, spec: spec, kernel: kernel, kept: sortedRuns{limit: sorter.NoLimit}}
+	put.keeper = &put.kept
 	outputs = append(slices.Clip(outputs), p.AddStoreChanges(s, spec.Name, true))
 	p.addInlet(&put.inlet, p.addNode(spec.Name, put, outputs), func(w *Worker) port { return newEntryWriter(w, &put.kept) })
 	return put

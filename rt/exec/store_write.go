@@ -25,6 +25,7 @@ type StoreChanges struct {
 // keys the last is stored if they are ordered; if not, they must be alike.
 func (p *Plan) AddStoreChanges(s *Store, name string, ordered bool) *StoreChanges {
 	c := &StoreChanges{ordered: ordered, kept: sortedRuns{limit: sorter.NoLimit}}
+	c.keeper = &c.kept
 	p.addInlet(&c.inlet, p.addNode(name, c, nil), func(w *Worker) port { return newEntryWriter(w, &c.kept) })
 	s.changes = c
 	return c

@@ -15,6 +15,9 @@ type Table interface {
 	Destination() sink.Destination
 	// Open comes before any row is encoded.
 	Open() error
+	// Encoding says how the open table's rows are encoded. Another process passes it to UseEncoding, in place of Open.
+	Encoding() []byte
+	UseEncoding([]byte) error
 	// Rehearse takes the place of Attach and Open in a run that changes nothing.
 	Rehearse() error
 }

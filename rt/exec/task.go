@@ -1,90 +1,215 @@
 package exec
 
 import (
+	"cmp"
 	"context"
-	"slices"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"math"
+	"time"
 
 	"github.com/pipec-dev/pipec/rt/abort"
-	"github.com/pipec-dev/pipec/rt/row"
-	"github.com/pipec-dev/pipec/rt/sink"
-	"github.com/pipec-dev/pipec/rt/source"
+	"github.com/pipec-dev/pipec/rt/cluster"
 )
 
-// originBits is how many bits of a rank number the pieces or ranges within one Task.
-const originBits = 16
-
-// Page is rows on their way from one process to another, or text for a sink.
-type Page struct {
-	Input     int // numbered alike in every process of a job
-	Partition int // of rows that are kept by their hashes
-	Data      []byte
+// Now returns the time of the run in microseconds, which is when it is first asked.
+func (p *Plan) Now() int64 {
+	if p.now == 0 {
+		p.now = time.Now().UnixMicro()
+	}
+	return p.now
 }
 
-// Task is a part of one stage, with all that another process needs to run it.
-type Task struct {
-	Stage int
-	// Index orders the task's rows among those of the stage's other tasks.
-	Index int
-	Split *source.Split
-	// Pages are in the order of the tasks that made them.
-	Pages []Page
+// NewPlanAt returns an empty plan of a run that another process has begun.
+func NewPlanAt(now int64) *Plan { return &Plan{now: now} }
+
+// Variables names the environment variables that the job's expressions read.
+func (p *Plan) Variables() []string { return p.identity.Env }
+
+// task is one process's part of a stage of a cluster's run. It has one worker,
+// so that every attempt at it makes the same rows.
+type task struct {
+	*run
+	stageSpec
+	taskSpec
+	node   *node
+	input  cluster.Spool
+	output blockWriter
+	report report
+	pieces map[int]*pieceWriter
 }
 
-// RunTask runs one task on one worker, and gives emit the pages that it makes.
-// A page's Data is valid during the call.
-func (p *Plan) RunTask(ctx context.Context, config Config, task Task, emit func(Page) error) error {
-	config.Workers = 1
-	r, err := newRun(ctx, p, config)
-	if err != nil {
+// RunTask reads a task and its blocks, and writes its own. A fault of the job's,
+// which includes any error of plan, goes in the report. It returns only the
+// errors that another attempt may not meet.
+func RunTask(ctx context.Context, config Config, in io.Reader, out io.Writer, plan func() (*Plan, error)) (err error) {
+	t := &task{input: cluster.Spool{Storage: config.Spill}, pieces: map[int]*pieceWriter{}}
+	defer t.input.Close()
+	if t.stageSpec, err = cluster.ReadMessage[stageSpec](in); err != nil {
 		return err
 	}
-	defer r.close()
-	r.origin = uint32(task.Index) << originBits
-	for _, write := range p.writes {
-		write.headed = true
-		write.target = sink.Stream(write.spec.Name, writerFunc(func(text []byte) (int, error) {
-			return len(text), emit(Page{Input: write.id, Data: text})
-		}))
+	if t.taskSpec, err = cluster.ReadMessage[taskSpec](in); err != nil {
+		return err
 	}
-	n := p.nodes[task.Stage]
-	return abort.Catch(func() {
-		if scan, ok := n.op.(*Scan); ok {
-			scan.split = task.Split
-			abort.On(scan.resolve(r))
+	if err = t.input.AddAll(in); err != nil {
+		return err
+	}
+	t.output = blockWriter{out: out, header: cluster.Header{Stage: uint32(t.ID), Task: uint32(t.Index)}}
+	t.report = newReport(t.Index)
+	defer func() {
+		for _, piece := range t.pieces {
+			piece.release(err != nil)
 		}
-		for _, in := range keepers(n.inlets) {
-			in.keeper.load(r, r.pagesFor(in.keeper, task.Pages))
+	}()
+
+	config.Workers, config.Log, config.Progress = 1, slog.New(slog.DiscardHandler), nil
+	fault, err := t.attempt(ctx, config, plan)
+	if err = cmp.Or(context.Cause(ctx), err); err != nil {
+		return err
+	}
+	if fault != nil {
+		t.report.Fault = new(cluster.Text(fault.Error()))
+	}
+	_, err = out.Write(cluster.PackMessage(t.output.next(cluster.Reports, 0), t.report))
+	return err
+}
+
+func newReport(task int) report {
+	return report{
+		Task: task, Shipped: map[int]map[int]load{}, Samples: map[int][]sample{}, Pieces: map[int]piece{},
+		Traps: map[int]trapReport{}, Spans: map[int]spanReport{}, PartRows: map[int]int64{},
+	}
+}
+
+func (t *task) attempt(ctx context.Context, config Config, makePlan func() (*Plan, error)) (fault, err error) {
+	plan, fault := makePlan()
+	if fault == nil {
+		t.run, fault = newRun(ctx, plan, config)
+	}
+	if fault != nil {
+		return fault, nil
+	}
+	defer t.close()
+	stores := plan.stores()
+	plan.outputs, t.node = nil, plan.nodes[t.Node] // only the coordinator opens and publishes them
+	fault = abort.Catch(func() {
+		for i, s := range stores {
+			t.atEnd = append(t.atEnd, s.discard)
+			abort.On(s.openAt(t.run, t.Commits[i]))
 		}
-		abort.On(n.op.finish(r))
-		for _, in := range keepers(reach(n, passesNow)) {
-			in.keeper.export(r, func(partition int, page row.Page) { abort.On(emit(Page{in.id, partition, page.Bytes()})) })
-		}
+		t.work()
 	})
+	if mayPass(fault) {
+		return nil, fault
+	}
+	return fault, abort.Catch(func() { t.deliver(fault != nil) })
 }
 
-// keepers returns an inlet for each different keeper among them.
-func keepers(inlets []*inlet) []*inlet {
-	var distinct []*inlet
-	for _, in := range inlets {
-		if in.keeper != nil && !slices.ContainsFunc(distinct, func(other *inlet) bool { return other.keeper == in.keeper }) {
-			distinct = append(distinct, in)
+// mayPass reports whether an error came from a disk, a network or the engine, rather than from the job and its rows.
+func mayPass(err error) bool {
+	_, system := errors.AsType[interface {
+		error
+		Timeout() bool
+	}](err)
+	_, delivery := errors.AsType[cluster.DeliveryError](err)
+	return (system || delivery || errors.Is(err, io.ErrUnexpectedEOF)) && !fromUser(err)
+}
+
+func (t *task) work() {
+	t.setUpJoins()
+	for _, in := range keepers(t.node.inlets) {
+		t.receive(&t.input, in, t.Input[in.channel()])
+	}
+	if t.input.Close(); t.Purpose == toRoute {
+		return
+	}
+	for _, in := range reach(t.node, passesNow) {
+		if write, ok := in.node.op.(*Write); ok {
+			t.pieces[in.channel()] = t.openPiece(write)
 		}
 	}
-	return distinct
+	if scan, ok := t.node.op.(*Scan); ok {
+		scan.assigned = unpackSplits(t.Splits)
+		abort.On(scan.resolve(t.run))
+	}
+	if x := exchangeOf(t.node); x != nil {
+		x.shared, x.before = t.Parts, t.Before
+	}
+	t.origin = t.Origin
+	abort.On(t.node.op.finish(t.run))
+	if t.origin-t.Origin > t.Ranks {
+		abort.On(fmt.Errorf("%s: one task has too much input to number its rows; cut the largest compressed files into several", t.node.name))
+	}
 }
 
-// pagesFor yields the pages that are meant for a keeper.
-func (r *run) pagesFor(k keeper, pages []Page) func(func(row.Page) bool) {
-	return func(yield func(row.Page) bool) {
-		var block []byte
-		defer func() { r.space.Pool.Put(block) }()
-		for _, page := range pages {
-			if r.plan.inlets[page.Input].keeper == k {
-				block = r.space.Pool.Fit(block, len(page.Data))
-				if !yield(row.PageOf(block[:copy(block, page.Data)])) {
-					return
-				}
+// setUpJoins gives the joins the coordinator's sides, and builds the broadcast tables.
+func (t *task) setUpJoins() {
+	for i, n := range t.plan.nodes {
+		if join, ok := n.op.(*Join); ok {
+			join.setSides(t.BuildLeft[i])
+			if rows, broadcast := t.Tables[i]; broadcast {
+				t.receive(&t.input, &join.build.inlet, rows)
+				abort.On(join.forceTable(t.run))
 			}
 		}
 	}
+}
+
+// forceTable builds the table whether or not the share has room: the coordinator has seen to that.
+func (j *Join) forceTable(r *run) error {
+	const plenty = math.MaxInt / 4
+	r.space.Share.Give(plenty)
+	defer r.space.Share.Give(-plenty)
+	return j.buildTable(r)
+}
+
+// deliver ships the rows that the stage has kept, and fills in the report. Of a
+// task that failed, only the rows for a limit or a stream can still be of use.
+func (t *task) deliver(failed bool) {
+	reached := destinations(t.node, t.Purpose)
+	for _, in := range reached {
+		t.describe(in)
+	}
+	for _, in := range keepers(reached) {
+		if !failed || in.channel() == t.report.Quota {
+			t.ship(in)
+		}
+	}
+	for channel, writer := range t.pieces {
+		t.report.Pieces[channel] = writer.finish()
+	}
+	if x := exchangeOf(t.node); x != nil {
+		x.countParts(t.report.PartRows)
+	}
+	p := &t.report
+	p.RowsRead, p.RowsWritten, p.RowsTrapped = t.rowsRead.Load(), t.rowsWritten.Load(), t.rowsTrapped.Load()
+	p.PeakMemory, p.SpilledBytes = int64(t.space.Pool.Peak()), t.space.Store.Written()
+	for _, file := range t.plan.trapFiles() {
+		for _, trap := range file.traps {
+			if trap.spec.CountsWith == nil {
+				p.Traps[trap.channel()] = trap.count.report()
+			}
+		}
+	}
+}
+
+func (t *task) describe(in *inlet) {
+	switch op := in.node.op.(type) {
+	case *Sort:
+		if op.quota != nil {
+			t.report.Quota = in.channel()
+		}
+	case *OrderCheck:
+		t.report.Spans[in.channel()] = spanReport{cluster.Text(op.first.first), cluster.Text(op.last), cluster.Text(op.first.path), op.first.line}
+	}
+}
+
+func (c *trapCount) report() trapReport {
+	r := trapReport{Rows: c.total.rows, Written: c.written.Load()}
+	for _, cause := range c.total.causes {
+		r.Causes = append(r.Causes, cluster.Text(cause))
+	}
+	return r
 }

@@ -41,8 +41,9 @@ type Write struct {
 	idle
 	spec     WriteSpec
 	target   sink.Target
-	shared   sink.Shared // the same, if workers can write it at once
-	parts    *partWriter // in place of target, for a folder
+	shared   sink.Shared  // the same, if workers can write it at once
+	parts    *partWriter  // in place of target, for a folder
+	piece    *pieceWriter // in place of either, in a cluster's task
 	queue    *sink.Queue
 	compress *access.Encoder // or nil
 	header   []byte          // as the file has it
@@ -76,8 +77,15 @@ func (s *Write) place() FilePlace {
 	return FilePlace{Path: s.spec.Path, Create: s.spec.Create, Partitioned: s.spec.Partitioned, Means: s.spec.Means}
 }
 
+func (s *Write) isFolder() bool { return !s.spec.Log && s.spec.Folder != nil && s.place().isFolder() }
+
+func (s *Write) chooseEncoder() (err error) {
+	s.compress, err = s.spec.Means.EncoderFor(s.spec.Path)
+	return err
+}
+
 func (s *Write) openTarget(r *run) (err error) {
-	if s.compress, err = s.spec.Means.EncoderFor(s.spec.Path); err != nil {
+	if err = s.chooseEncoder(); err != nil {
 		return err
 	}
 	// Even without a header, a compressed file starts with a member, so that it is sound if it has no rows.
@@ -90,7 +98,7 @@ func (s *Write) openTarget(r *run) (err error) {
 	switch {
 	case s.spec.Log:
 		s.target = sink.Stream("standard error", r.config.Stderr)
-	case s.spec.Folder != nil && s.place().isFolder():
+	case s.isFolder():
 		err = s.openFolder(r)
 	default:
 		if s.target, err = s.place().openFile(r); err == nil {
@@ -103,9 +111,13 @@ func (s *Write) openTarget(r *run) (err error) {
 func (s *Write) openFolder(r *run) error {
 	folder, err := s.place().openTree(r)
 	if err == nil {
-		s.parts = &partWriter{spec: s.spec.Folder, folder: folder, header: s.header, wrap: s.wrap, compression: s.spec.Means.Compression, chunks: map[*byte]chunk{}}
+		s.parts = s.newPartWriter(folder)
 	}
 	return err
+}
+
+func (s *Write) newPartWriter(folder sink.Tree) *partWriter {
+	return &partWriter{spec: s.spec.Folder, folder: folder, header: s.header, wrap: s.wrap, compression: s.spec.Means.Compression, chunks: map[*byte]chunk{}}
 }
 
 func (s *Write) startStage(stage *stage) {
@@ -125,6 +137,9 @@ type writerFunc func([]byte) (int, error)
 func (f writerFunc) Write(p []byte) (int, error) { return f(p) }
 
 func (s *Write) write(p []byte) (int, error) {
+	if s.piece != nil {
+		return s.piece.Write(p)
+	}
 	if s.parts != nil {
 		return s.parts.Write(p)
 	}

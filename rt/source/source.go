@@ -33,6 +33,8 @@ type Env struct {
 	Means access.Means
 	// Keep, if set, reports whether a file in the given folders may hold rows that the job wants.
 	Keep func(hive.Folders) bool
+	// Slots, if set, is how many other processes can read Splits at once.
+	Slots int
 	// Assigned, if set, is the splits that another process has made for this one.
 	// Resolve then finds the input as that process did, and only this part of it.
 	Assigned []Split

@@ -11,6 +11,8 @@ type Driver struct {
 	Dialect Dialect
 	// Read begins a consistent view of the relations, for at most that many readers at once.
 	Read func(ctx context.Context, at Address, relations []Relation, readers int) (Snapshot, error)
+	// Join, if set, begins the view that another process has exported. That process's Snapshot is an Exporter.
+	Join func(ctx context.Context, at Address, id string, r Relation) (Snapshot, error)
 	// Write connects for loading.
 	Write func(ctx context.Context, at Address) (Writer, error)
 }
@@ -61,6 +63,9 @@ type Snapshot interface {
 	// Follow opens up to count more connections to read r, on the same moment if that is Shared.
 	Follow(ctx context.Context, r Relation, count int) []Streamer
 }
+
+// Exporter is a Snapshot that other processes can see, for as long as it is open.
+type Exporter interface{ Export() (id string) }
 
 // Streamer is a connection that reads rows in bulk, a statement at a time.
 type Streamer interface {

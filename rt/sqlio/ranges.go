@@ -35,20 +35,25 @@ func whole(format string, args ...any) partition {
 	return partition{[]Statement{nil}, "read whole: " + fmt.Sprintf(format, args...)}
 }
 
-// partition decides how the source is split.
+// partition decides how the source is split among this process's workers.
 func (s *Source) partition(ctx context.Context) (partition, error) {
+	return s.partitionFor(ctx, s.env.Workers, s.db.snapshot.Shared())
+}
+
+// partitionFor splits the source among readers, which may all see one snapshot.
+func (s *Source) partitionFor(ctx context.Context, readers int, shared bool) (partition, error) {
 	db, parts := s.db.snapshot, s.spec.Splits
 	if parts == 0 {
-		parts = min(2*s.env.Workers, MaxSplits)
+		parts = min(2*readers, MaxSplits)
 	}
 	switch {
 	case s.asWritten():
 		return whole("a query without split keeps its own order"), nil
 	case s.spec.Splits == 1:
 		return whole("splits is 1"), nil
-	case !db.Shared() && !s.spec.Inconsistent:
+	case !shared && !s.spec.Inconsistent:
 		return whole("connections cannot share a snapshot here; for a table that is not changing, consistent: false reads in parallel"), nil
-	case s.spec.Splits == 0 && s.env.Workers == 1:
+	case s.spec.Splits == 0 && readers == 1:
 		return whole("there is one worker"), nil
 	case s.spec.Splits == 0 && s.facts.IsTable:
 		if parts = min(parts, int(s.facts.Rows/splitRows)); parts < 2 {

@@ -32,21 +32,21 @@ type lane struct {
 }
 
 // Open splits the source and starts to read it.
-func (s *Source) Open(ctx context.Context, _ *source.Split) (source.Scan[*Batch], error) {
+func (s *Source) Open(ctx context.Context, split *source.Split) (source.Scan[*Batch], error) {
 	if err := s.db.drain(); err != nil {
 		return nil, s.failure(err)
 	}
-	partition, err := s.partition(ctx)
+	ranges, err := s.rangesOf(ctx, split)
 	if err != nil {
 		return nil, s.failure(err)
 	}
 	selection, picks := s.selection()
 	sc := &scan{source: s, stopping: ctx, picks: picks}
-	for _, condition := range partition.ranges {
+	for _, condition := range ranges {
 		sc.statements = append(sc.statements, where(selection, append(s.conditions(), condition)...))
 	}
 	// A follower can be dropped midway, where the snapshot's connection has to be read to the end for the next source.
-	db, last := s.db.snapshot, s.db.unread() == 1
+	db, last := s.db.snapshot, s.db.unread() == 1 || split != nil
 	if many := len(sc.statements) > 1; many || db.Shared() && !last {
 		sc.followers = db.Follow(ctx, s.relation, min(len(sc.statements), s.env.Workers))
 	}

@@ -2,6 +2,7 @@ package sqlio
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -97,9 +98,26 @@ func (s *Sink) Open() error {
 	if err := s.load.describe(s.ctx, w); err != nil {
 		return s.failure(err)
 	}
+	s.chooseEncoder()
+	return s.failure(s.openSpool())
+}
+
+func (s *Sink) chooseEncoder() {
 	format := s.load.Format
 	s.encoder = Encoder{s.db.writing(s.spec.Table), format, format == BinaryCopy, format == BinaryCopy || format == Framed, s.load.Columns}
-	return s.failure(s.openSpool())
+}
+
+// Encoding describes the open sink's table to another process.
+func (s *Sink) Encoding() []byte {
+	text, _ := json.Marshal(Load{Format: s.load.Format, Columns: s.load.Columns}) // plain structs never fail
+	return text
+}
+
+// UseEncoding takes an Encoding in place of Open, in a process that only encodes rows.
+func (s *Sink) UseEncoding(text []byte) error {
+	err := json.Unmarshal(text, &s.load)
+	s.chooseEncoder()
+	return err
 }
 
 // describe fills in what depends on the table.

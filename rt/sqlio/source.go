@@ -94,7 +94,7 @@ func (s *Source) Resolve(env source.Env) (source.Extent, error) {
 		relations = append(relations, fellow.relation)
 	}
 	if s.db.snapshot == nil {
-		snapshot, err := s.db.driver.Read(env.Context, s.db.address, relations, env.Workers)
+		snapshot, err := s.takeSnapshot(relations)
 		if err != nil {
 			return source.Extent{}, s.blame(err)
 		}
@@ -237,9 +237,4 @@ func where(selection Statement, conditions ...Statement) Statement {
 		return selection
 	}
 	return SQL("%s WHERE %s", selection, Join(conditions, " AND "))
-}
-
-// Splits returns one split: a snapshot belongs to one process.
-func (s *Source) Splits(context.Context, int64) ([]source.Split, error) {
-	return make([]source.Split, 1), nil
 }

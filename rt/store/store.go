@@ -90,3 +90,6 @@ type Cursor interface {
 
 // ErrBusy is the reason that a second writer is given.
 var ErrBusy = errors.New("another job is writing it; run this one when that one has ended")
+
+// ErrChanged is the reason that a reader is given once the store is no longer as it found it.
+var ErrChanged = errors.New("another job published changes to it while this one was reading it; run this one again")

@@ -92,5 +92,12 @@ func failed(verb, path string, err error) error {
 	if response, _ := errors.AsType[minio.ErrorResponse](err); response.StatusCode == http.StatusForbidden {
 		advice = " (keys come from AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY or an AWS profile; for a machine's own role, add credentials: instance)"
 	}
-	return fmt.Errorf("cannot %s %s: %s%s", verb, path, err.Error(), advice)
+	return requestError(fmt.Sprintf("cannot %s %s: %s%s", verb, path, err.Error(), advice))
 }
+
+// requestError has the method of the system's and the network's errors, by which a cluster knows to try again.
+type requestError string
+
+func (e requestError) Error() string { return string(e) }
+
+func (requestError) Timeout() bool { return false }

@@ -31,7 +31,7 @@ var dialect = sqlio.Dialect{Quote: `"`, Random: "random()", IsNull: "IS NULL", L
 func Driver() sqlio.Driver {
 	d := dialect
 	d.Cast = cast
-	return sqlio.Driver{Name: sqlio.Postgres, Dialect: d, Read: read, Write: write}
+	return sqlio.Driver{Name: sqlio.Postgres, Dialect: d, Read: read, Join: join, Write: write}
 }
 
 type conn struct {

@@ -92,21 +92,44 @@ func (s *snapshot) Follow(ctx context.Context, r sqlio.Relation, count int) []sq
 	var connecting sync.WaitGroup
 	for i := range followers {
 		connecting.Go(func() {
-			c, err := connect(ctx, s.at)
-			if err != nil {
-				return
+			if c, err := follow(ctx, s.at, s.id, r); err == nil {
+				followers[i] = c
 			}
-			// The statement takes no expression, and so no parentheses.
-			id := sqlio.SQL("'" + strings.ReplaceAll(s.id, "'", "") + "'")
-			if c.exec(ctx, begin+"; SET TRANSACTION SNAPSHOT %s; %s", id, relock(r)) != nil {
-				c.Close()
-				return
-			}
-			followers[i] = c
 		})
 	}
 	connecting.Wait()
 	return slices.DeleteFunc(followers, func(f sqlio.Streamer) bool { return f == nil })
+}
+
+// follow opens a connection on an exported snapshot.
+func follow(ctx context.Context, at sqlio.Address, id string, r sqlio.Relation) (*conn, error) {
+	c, err := connect(ctx, at)
+	if err != nil {
+		return nil, err
+	}
+	// The statement takes no expression, and so no parentheses.
+	quoted := sqlio.SQL("'" + strings.ReplaceAll(id, "'", "") + "'")
+	if err := c.exec(ctx, begin+"; SET TRANSACTION SNAPSHOT %s; %s", quoted, relock(r)); err != nil {
+		c.Close()
+		return nil, err
+	}
+	return c, nil
+}
+
+// Export implements sqlio.Exporter.
+func (s *snapshot) Export() string { return s.id }
+
+// join also turns off what would give a second attempt the rows in another order.
+func join(ctx context.Context, at sqlio.Address, id string, r sqlio.Relation) (sqlio.Snapshot, error) {
+	c, err := follow(ctx, at, id, r)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.exec(ctx, "SET LOCAL synchronize_seqscans = off; SET LOCAL max_parallel_workers_per_gather = 0"); err != nil {
+		c.Close()
+		return nil, err
+	}
+	return &snapshot{conn: c, at: at, id: id}, nil
 }
 
 // regclass finds a table as a statement would, or is null.

@@ -2,14 +2,11 @@ package redis
 
 import (
 	"context"
-	"errors"
 
 	"github.com/redis/rueidis"
 
 	"github.com/pipec-dev/pipec/rt/store"
 )
-
-var errChanged = errors.New("another job published changes to it while this one was reading it; run this one again")
 
 // layers returns the hashes to look in, in order. Entries move only from the
 // first to the second, so one that a reader misses in the first is not missed.
@@ -31,7 +28,7 @@ func (h *hashes) read(ctx context.Context, build func(rueidis.Builder) rueidis.C
 	}
 	last := len(replies) - 1
 	if text(&replies[last]) != h.state.Latest().ID {
-		return nil, errChanged
+		return nil, store.ErrChanged
 	}
 	return replies[:last], nil
 }

@@ -1,0 +1,164 @@
+package exec
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/pipec-dev/pipec/rt/abort"
+	"github.com/pipec-dev/pipec/rt/source"
+)
+
+// splitter cuts a source into tasks.
+type splitter struct {
+	*Scan
+	size  int64
+	files map[string]source.File
+	all   []source.Split
+	// guessed holds the files whose cuts may be wrong, and whose lines are not counted.
+	guessed map[string]bool
+}
+
+// runScan runs a source's stage. If a task fails on a guessed split, the stage
+// is run again with true ones: they either work, or give the error its line.
+func (c *coordinator) runScan(scan *Scan) {
+	s := c.newSplitter(scan)
+	if scan.splits != nil && len(s.all) == 0 {
+		return
+	}
+	c.sampleScan(s)
+	for again := false; ; again = true {
+		r := c.newRound(scan.node, toRun)
+		r.tasks = s.tasks(s.all)
+		c.execute(r)
+		var doubted []source.Split
+		if failed := r.firstFault(); failed >= 0 {
+			doubted = s.guessedAmong(unpackSplits(r.tasks[r.reports[failed].Task].Splits))
+		}
+		if doubted == nil {
+			c.settle(r)
+			return
+		}
+		if again {
+			doubted = s.guessedAmong(s.all)
+		}
+		s.recut(c.run, doubted)
+	}
+}
+
+func (c *coordinator) newSplitter(scan *Scan) *splitter {
+	s := &splitter{Scan: scan, size: c.sizes.splitSize(scan.extent.Bytes), files: map[string]source.File{}, guessed: map[string]bool{}}
+	for _, f := range scan.extent.Files {
+		s.files[f.Path] = f
+	}
+	switch {
+	case scan.extent.Guess != nil:
+		s.all = s.complete(scan.extent.Guess(c.ctx, s.size, s.size))
+		for _, split := range s.all {
+			s.guessed[split.Path] = split.Start > 0
+		}
+	case scan.splits != nil:
+		s.all = s.complete(scan.splits(c.ctx, s.size))
+	}
+	return s
+}
+
+// complete ties splits to the versions of their files that the run has found.
+func (s *splitter) complete(splits []source.Split, err error) []source.Split {
+	abort.On(err)
+	for i, split := range splits {
+		splits[i].Size, splits[i].Version = s.files[split.Path].Size, s.files[split.Path].Version
+	}
+	return splits
+}
+
+func (s *splitter) guessedAmong(splits []source.Split) (guessed []source.Split) {
+	for _, split := range splits {
+		if s.guessed[split.Path] {
+			guessed = append(guessed, split)
+		}
+	}
+	return guessed
+}
+
+// recut reads the files of some splits, to find their true ones.
+func (s *splitter) recut(r *run, doubted []source.Split) {
+	only := Scan{find: s.find, assigned: doubted}
+	abort.On(only.resolve(r))
+	for _, split := range doubted {
+		delete(s.guessed, split.Path)
+	}
+	s.all = slices.DeleteFunc(s.all, func(split source.Split) bool {
+		_, kept := s.guessed[split.Path]
+		return !kept
+	})
+	s.all = append(s.all, s.complete(s.splits(r.ctx, s.size))...)
+	slices.SortStableFunc(s.all, func(a, b source.Split) int { return cmp.Compare(a.Path, b.Path) })
+	for _, split := range doubted {
+		s.guessed[split.Path] = false
+	}
+}
+
+// tasks gives neighbouring splits to one task while they are small.
+func (s *splitter) tasks(splits []source.Split) []*taskSpec {
+	ofFile := map[string]int64{}
+	for _, split := range splits {
+		ofFile[split.Path]++
+	}
+	tasks, filled := []*taskSpec{{}}, int64(0)
+	for i, split := range splits {
+		weight := split.Size / ofFile[split.Path]
+		if i > 0 && (split.Path == "" || filled+weight/2 >= s.size) {
+			tasks, filled = append(tasks, &taskSpec{}), 0
+		}
+		last := tasks[len(tasks)-1]
+		last.Splits, filled = append(last.Splits, packSplits(splits[i:i+1])...), filled+weight
+	}
+	return tasks
+}
+
+// sampleScan runs a source's stage on slices of its input, to find cuts for the
+// sorts that only it feeds. Their rows then cross the network once and not twice.
+func (c *coordinator) sampleScan(s *splitter) {
+	const leastSlices, slicesPerPartition, rowsPerPartition, slicesPerTask, part = 256, 32, 64, 1024, 4
+	sorts := slices.DeleteFunc(keepers(reach(s.node, passesNow)), func(in *inlet) bool {
+		f := c.feedOf(in)
+		return !f.sorted || f.routed || f.channels != nil || !feedsLast(s.node, in.node)
+	})
+	count := int64(max(leastSlices, slicesPerPartition*c.sizes.partitions))
+	if len(sorts) == 0 || s.extent.Guess == nil || s.extent.Bytes < part*count*c.sizes.slice {
+		return
+	}
+	found := s.complete(s.extent.Guess(c.ctx, s.extent.Bytes/count, c.sizes.slice))
+	var picked []source.Split
+	var bytes int64
+	for i := 0; i < len(found); i += max(len(found)/int(count), 1) {
+		picked, bytes = append(picked, found[i]), bytes+found[i].End-found[i].Start
+	}
+	if bytes > s.extent.Bytes/2 {
+		return // whole files, which are compressed or remote
+	}
+	r := c.newRound(s.node, toSample)
+	for some := range slices.Chunk(picked, slicesPerTask) {
+		r.tasks = append(r.tasks, &taskSpec{Splits: packSplits(some)})
+	}
+	if c.execute(r); r.firstFault() >= 0 {
+		return
+	}
+	for _, in := range sorts {
+		var samples []sample
+		for _, report := range r.reports {
+			samples = append(samples, report.Samples[in.channel()]...)
+		}
+		if ranked := rankSamples(samples); ranked.total() >= int64(rowsPerPartition*c.sizes.partitions) {
+			c.feedOf(in).cut(in.node, ranked, c.sizes.partitions)
+		}
+	}
+}
+
+// feedsLast reports whether a node has all its rows once another's stage has run.
+func feedsLast(producer, n *node) bool {
+	reached := reach(producer, passesNow)
+	return !slices.ContainsFunc(upstream(n)[1:], func(other *node) bool {
+		return !other.done && other != producer && !slices.ContainsFunc(reached, func(in *inlet) bool { return in.node == other && in.passes })
+	})
+}

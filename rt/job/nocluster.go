@@ -1,0 +1,5 @@
+//go:build !pipec_cluster && !pipec_check
+
+package job
+
+func (spec Spec) start() int { return spec.main(runPlan) }
