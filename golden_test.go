@@ -96,12 +96,18 @@ func (c goldenCase) run(t *testing.T, program toolchain.Program) jobtest.Files {
 	if diff := cmp.Diff(one, four); diff != "" {
 		t.Errorf("output differs (-1 worker +4 workers):\n%s", diff)
 	}
+	c.checkOnCluster(t, binary, one)
 	return one
 }
 
 func (c goldenCase) runWith(t *testing.T, binary jobtest.Binary, workers string) jobtest.Files {
 	dir := jobtest.Folder(t, c.inputs)
 	result := binary.RunWithInput(t, dir, c.inputs["stdin"], slices.Concat(c.args, []string{"--workers", workers})...)
+	return c.outputOf(t, dir, result)
+}
+
+// outputOf gives the files that a run has changed, and how it ended.
+func (c goldenCase) outputOf(t *testing.T, dir string, result jobtest.Result) jobtest.Files {
 	output := jobtest.ReadFiles(t, dir)
 	for name, before := range c.inputs {
 		if after, ok := output[name]; !ok {

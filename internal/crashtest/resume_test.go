@@ -192,12 +192,6 @@ func TestResume(t *testing.T) {
 		wantText(t, rerun(t, site.With("PIPEC_STATE="+site.Path("names.csv")), false), "will not be able to resume")
 		site.CheckClean(t)
 	})
-	run("InProcesses", func(t *testing.T, site Site) {
-		site.With("PIPEC_PROCESSES=2").Succeed(t)
-		got := results(t, site)
-		site.Succeed(t)
-		wantEqual(t, got, results(t, site))
-	})
 }
 
 func TestInsertedCheckpoints(t *testing.T) {

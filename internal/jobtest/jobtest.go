@@ -6,13 +6,11 @@ import (
 	"context"
 	"errors"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
-	"syscall"
 	"testing"
 	"time"
 
@@ -122,13 +120,8 @@ func (b Binary) RunWith(t testing.TB, s Setting, args ...string) Result {
 	ctx, cancel := context.WithTimeout(context.Background(), hangLimit)
 	defer cancel()
 	var stdout, stderr strings.Builder
-	cmd := exec.CommandContext(ctx, string(b), args...)
-	cmd.Args[0], cmd.Dir = Name, s.Dir
-	cmd.Env = append(cmd.Environ(), "GORACE=halt_on_error=1 atexit_sleep_ms=0", "PIPEC_STATE="+filepath.Join(filepath.Dir(string(b)), "state"))
-	cmd.Env = append(cmd.Env, s.Env...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(s.Stdin), &stdout, &stderr
-	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGQUIT) }
-	cmd.WaitDelay = 5 * time.Second
+	cmd := b.Command(ctx, s.Env, args...)
+	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = s.Dir, strings.NewReader(s.Stdin), &stdout, &stderr
 
 	err := cmd.Run()
 	status := cmd.ProcessState.ExitCode()

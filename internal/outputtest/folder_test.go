@@ -116,10 +116,6 @@ data | rebalance with (name: "spread") | write csv("-")`)
 	if !regexp.MustCompile(`spread +\S+ +[34]\d `).MatchString(result.Stderr) || result.Stdout != input["in.csv"] {
 		t.Errorf("got %+v", result)
 	}
-	result = job.RunWith(t, jobtest.Setting{Dir: jobtest.Folder(t, input), Env: []string{"PIPEC_PROCESSES=2"}})
-	if result.Status == 0 || !strings.Contains(result.Stderr, "spread cannot be spread over processes") {
-		t.Errorf("over processes: %+v", result)
-	}
 }
 
 func TestGroupOfAnIndexedFolder(t *testing.T) {

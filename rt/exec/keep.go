@@ -10,11 +10,11 @@ import (
 )
 
 // keeper holds an input's rows from the stages that make them until the stage
-// that reads them. They can leave it, and enter that of another process, as pages.
-type keeper interface {
-	export(r *run, emit func(partition int, page row.Page))
-	load(r *run, pages func(yield func(row.Page) bool))
-}
+// that reads them. It is one of the two below, which a cluster's tasks can ship.
+type keeper interface{ isKeeper() }
+
+func (*partitions) isKeeper() {}
+func (*sortedRuns) isKeeper() {}
 
 // partitions keeps rows by their hashes.
 type partitions struct {
@@ -40,22 +40,6 @@ func (p *partitions) rows() exchange.Rows {
 func (p *partitions) release() {
 	p.rows().Release()
 	p.writers = nil
-}
-
-func (p *partitions) export(_ *run, emit func(int, row.Page)) {
-	for i := range exchange.First().Partitions() {
-		for page := range p.rows().Slice(i, i+1).Pages {
-			emit(i, page)
-		}
-	}
-}
-
-func (p *partitions) load(r *run, pages func(yield func(row.Page) bool)) {
-	w := r.newPartitionWriter(r.limits.port)
-	for page := range pages {
-		w.CopyPage(page)
-	}
-	p.keep(w)
 }
 
 // sortedRuns keeps rows by their order keys.
@@ -124,30 +108,4 @@ func (k *sortedRuns) merge(r *run, n *node, do func(w *Worker, rows func(yield f
 		do(w, func(yield func([]row.Row) bool) { sorter.Merge(r.space.Pool, k.runs, ranges[task], yield) })
 		return nil
 	})
-}
-
-func (k *sortedRuns) export(r *run, emit func(int, row.Page)) {
-	var page []byte
-	sorter.Merge(r.space.Pool, k.runs, sorter.Range{}, func(rows []row.Row) bool {
-		size := 0
-		for _, r := range rows {
-			size += r.Size()
-		}
-		page = r.space.Pool.Fit(page[:cap(page)], size)[:0]
-		for _, r := range rows {
-			page = append(page, r.Bytes()...)
-		}
-		emit(0, row.PageOf(page))
-		return true
-	})
-}
-
-func (k *sortedRuns) load(r *run, pages func(yield func(row.Page) bool)) {
-	w := k.newWriter(r)
-	for page := range pages {
-		for from := page.Start; from < page.End; from = from.Next() {
-			copy(w.Add(from.Size()).Bytes(), from.Bytes())
-		}
-	}
-	k.keep(w)
 }

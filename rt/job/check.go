@@ -3,22 +3,20 @@
 package job
 
 import (
-	"context"
 	"os"
 
 	"github.com/pipec-dev/pipec/rt/exec"
 	"github.com/pipec-dev/pipec/rt/spill"
 )
 
-// runForTest obeys the variables by which a test steers a job:
+// steerForTest obeys the variables by which a test steers a job:
 //
 //	PIPEC_STARVE=1     leaves operators a few kilobytes
 //	PIPEC_FAULT=HOW:N  does something to the Nth file operation; see fault
-func runForTest(_ context.Context, _ *exec.Plan, config *exec.Config) (handled bool, err error) {
+func steerForTest(config *exec.Config) {
 	config.Starve = os.Getenv("PIPEC_STARVE") != ""
 	if steering := os.Getenv("PIPEC_FAULT"); steering != "" {
 		config.Files.Fault = fault(steering)
 		config.Spill.(*spill.Folder).Files = config.Files
 	}
-	return false, nil
 }

@@ -41,7 +41,7 @@ type Spec struct {
 }
 
 // Main runs the job as the command line says, and exits.
-func Main(spec Spec) { os.Exit(spec.main(runPlan)) }
+func Main(spec Spec) { os.Exit(spec.start()) }
 
 // runner is what a program does with its plan.
 type runner func(context.Context, *exec.Plan, exec.Config, settings) (rt.Stats, error)
@@ -96,9 +96,7 @@ func (spec Spec) run(ctx context.Context, settings settings, run runner) error {
 	if err := spec.Plan(plan); err != nil {
 		return err
 	}
-	if handled, err := runForTest(ctx, plan, &config); handled {
-		return err
-	}
+	steerForTest(&config)
 	stats, err := run(ctx, plan, config, settings)
 	if endBar(); settings.stats {
 		printStats(os.Stderr, stats)

@@ -2,12 +2,6 @@
 
 package job
 
-import (
-	"context"
+import "github.com/pipec-dev/pipec/rt/exec"
 
-	"github.com/pipec-dev/pipec/rt/exec"
-)
-
-func runForTest(context.Context, *exec.Plan, *exec.Config) (handled bool, err error) {
-	return false, nil
-}
+func steerForTest(*exec.Config) {}

@@ -4,7 +4,6 @@ package main
 
 import (
 	"strings"
-	"time"
 
 	"github.com/pipec-dev/pipec/rt"
 	"github.com/pipec-dev/pipec/rt/calendar"
@@ -56,7 +55,7 @@ var pipelineUnit = memo.Must(calendar.ParseUnit("week"))
 
 // plan adds the job's operators, each after those that it feeds.
 func (j *pipeline) plan(plan *exec.Plan) error {
-	j.now = time.Now().UnixMicro()
+	j.now = plan.Now()
 	if !j.zone.Set {
 		j.zone.Value, j.zone.Set = "Asia/Tokyo", true
 	}
