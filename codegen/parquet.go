@@ -33,7 +33,7 @@ func (g *generator) parquetScan(n *ir.Scan, connector *ir.Parquet, name jen.Code
 		read = n.Source.Fields
 	}
 	path := g.wiring.eval(connector.Path, "path").Expr.Code()
-	k := g.newKernel("in", "i", "err", "trap", "parquet")
+	k := g.newKernel("in", "i", "err", "trap", "parquet", "at", "sieve", "place")
 	var columns fields
 	for at, field := range read {
 		columns = append(columns, g.parquetColumn(field.Header, field.Column.Type))
@@ -51,7 +51,12 @@ func (g *generator) parquetScan(n *ir.Scan, connector *ir.Parquet, name jen.Code
 	if n.Trap != nil {
 		k.trapVectors(n)
 	}
-	kernel := k.finish(n, "read "+n.Source.Name, "the source", overBatch(g.parquet("Batch")))
+	rows := overBatch(g.parquet("Batch"))
+	if k.addSieves(n) {
+		rows.over = func(bool) jen.Code { return overWanted("_") }
+		k.add(jen.Id("i").Op(":=").Id("at").Dot("Index").Call())
+	}
+	kernel := k.finish(n, "read "+n.Source.Name, "the source", rows)
 	kernel[0] = g.parquet("Batches").Call(kernel[0])
 	source := g.fileSource(n, &connector.File, g.parquet("NewSource").Call(args...), jen.Op("*").Add(g.parquet("Piece")))
 	return jen.Qual(execPath, "AddScan").Call(append([]jen.Code{jen.Id("plan"), name, path, source}, kernel...)...)
@@ -69,19 +74,27 @@ func vector(t ir.Type, at int) *jen.Statement {
 	return jen.Id("in").Dot(method).Call(jen.Lit(at))
 }
 
+// hasState compares the state of a row in a column's vector.
+func (f *flow) hasState(column ir.Column, at int, row jen.Code, op, state string) *jen.Statement {
+	return f.hoist(column.Name+" vector", vector(column.Type, at)).Dot("State").Index(row).Op(op).Add(f.gen.parquet(state))
+}
+
+// fromVector reads a value, and fails if it is bad.
 func (f *flow) fromVector(column ir.Column, at int, row jen.Code) scalar.Value {
-	from := f.hoist(column.Name+" vector", vector(column.Type, at))
-	is := func(op, state string) *jen.Statement {
-		return jen.Add(from).Dot("State").Index(row).Op(op).Add(f.gen.parquet(state))
-	}
-	v, bad := scalar.Value{Type: column.Type}, is("!=", "Present")
+	bad := f.hasState(column, at, row, "!=", "Present")
 	if column.Type.Nullable {
-		bad = is("==", "Bad")
+		bad = f.hasState(column, at, row, "==", "Bad")
 	}
 	f.add(jen.If(bad).Block(f.fail(jen.Id("in").Dot("BadValue").Call(row, jen.Lit(at)))...))
-	v.Expr = scalar.Atom(jen.Id(f.define(column.Name, jen.Add(from).Dot("Values").Index(row))))
+	return f.inVector(column, at, row)
+}
+
+// inVector reads a value that is not bad.
+func (f *flow) inVector(column ir.Column, at int, row jen.Code) scalar.Value {
+	value := f.hoist(column.Name+" vector", vector(column.Type, at)).Dot("Values").Index(row)
+	v := scalar.Value{Type: column.Type, Expr: scalar.Atom(jen.Id(f.define(column.Name, value)))}
 	if column.Type.Nullable {
-		v.Null = new(scalar.Atom(jen.Id(f.define(column.Name+" null", is("==", "Null")))))
+		v.Null = new(scalar.Atom(jen.Id(f.define(column.Name+" null", f.hasState(column, at, row, "==", "Null")))))
 	}
 	return v
 }

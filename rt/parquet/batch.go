@@ -26,14 +26,14 @@ type Vector[T any] struct {
 
 type marks struct {
 	State [BatchRows]State
-	// marked is set if any state may be other than Present.
-	marked  bool
-	reasons []string // by row
+	// nulls and bad are set if any row may have that state.
+	nulls, bad bool
+	reasons    []string // by row
 }
 
 func (m *marks) reset() {
-	if m.marked {
-		m.State, m.marked = [BatchRows]State{}, false
+	if m.nulls || m.bad {
+		m.State, m.nulls, m.bad = [BatchRows]State{}, false, false
 	}
 }
 
@@ -41,7 +41,7 @@ func (m *marks) reject(row int, reason string) {
 	if m.reasons == nil {
 		m.reasons = make([]string, BatchRows)
 	}
-	m.State[row], m.reasons[row], m.marked = Bad, reason, true
+	m.State[row], m.reasons[row], m.bad = Bad, reason, true
 }
 
 func (v *Vector[T]) repeat(value T, ok bool) bool {
@@ -52,6 +52,9 @@ func (v *Vector[T]) repeat(value T, ok bool) bool {
 // vectors holds a column's one vector, in the field for its type.
 type vectors struct {
 	*marks
+	// stale is set until the vector has the current batch's values.
+	stale bool
+
 	ints   *Vector[int64]
 	floats *Vector[float64]
 	wides  *Vector[value.Int128]
@@ -59,39 +62,77 @@ type vectors struct {
 	bools  *Vector[bool]
 }
 
-// Batch is some rows. Columns are numbered as they were given to NewSource.
+// Batch is some rows. Columns are numbered as they were given to NewSource. A
+// column is decoded when it is first asked for, and only in the rows that are
+// still wanted. If that fails, the batch is left with no rows.
 type Batch struct {
-	rows    int
-	vectors []vectors
-	columns []Column
-	path    string
-	first   int64 // the rows of the file that come before it
+	*decoders
+	start, rows int   // in the row group
+	first       int64 // the rows of the file that come before it
+	err         error
+
+	wanted []Row // in order
+	kept   [BatchRows]Row
+	sieves []*Sieve
+	// halted is set once a sieve has met a value that is an error.
+	halted bool
 }
+
+// Row numbers a row of a Batch.
+type Row uint16
+
+// Index returns the row's place, which the compiler sees is within every vector.
+func (r Row) Index() int { return int(r % BatchRows) }
+
+var allRows = func() (rows [BatchRows]Row) {
+	for i := range rows {
+		rows[i] = Row(i)
+	}
+	return rows
+}()
 
 // Len returns the number of rows. The compiler sees that it is within every vector.
 func (b *Batch) Len() int { return min(b.rows, BatchRows) }
 
+// Rows returns the rows that no sieve has dropped.
+func (b *Batch) Rows() []Row { return b.wanted }
+
+func (b *Batch) load(column int) *vectors {
+	v := &b.vectors[column]
+	if v.stale && len(b.wanted) > 0 {
+		v.stale = false
+		b.check(column, b.columns[column].fill(b.start, b.rows, b.wanted))
+	}
+	return v
+}
+
+func (b *Batch) check(column int, err error) {
+	if err != nil {
+		b.err, b.rows, b.wanted = b.explain(column, err), 0, nil
+	}
+}
+
 // Ints returns a column of ints, dates, timestamps or decimals of up to 18 digits.
-func (b *Batch) Ints(column int) *Vector[int64] { return b.vectors[column].ints }
+func (b *Batch) Ints(column int) *Vector[int64] { return b.load(column).ints }
 
 // Floats returns a column of floats.
-func (b *Batch) Floats(column int) *Vector[float64] { return b.vectors[column].floats }
+func (b *Batch) Floats(column int) *Vector[float64] { return b.load(column).floats }
 
 // Wides returns a column of decimals of over 18 digits.
-func (b *Batch) Wides(column int) *Vector[value.Int128] { return b.vectors[column].wides }
+func (b *Batch) Wides(column int) *Vector[value.Int128] { return b.load(column).wides }
 
 // Texts returns a column of strings, bytes or lists.
-func (b *Batch) Texts(column int) *Vector[string] { return b.vectors[column].texts }
+func (b *Batch) Texts(column int) *Vector[string] { return b.load(column).texts }
 
 // Bools returns a column of bools.
-func (b *Batch) Bools(column int) *Vector[bool] { return b.vectors[column].bools }
+func (b *Batch) Bools(column int) *Vector[bool] { return b.load(column).bools }
 
 // BadValue returns the error for a value that is Bad, or Null where that is not allowed.
 //
 //go:noinline
 func (b *Batch) BadValue(row, column int) error {
-	declared := b.columns[column]
-	err := &rt.DataError{Path: b.path, Line: b.first + int64(row) + 1, Column: declared.Name}
+	declared := b.declared[column]
+	err := &rt.DataError{Path: b.file.name, Line: b.first + int64(row) + 1, Column: declared.Name}
 	if marks := b.vectors[column].marks; marks.State[row] == Bad {
 		err.Reason = marks.reasons[row]
 	} else {

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -22,7 +23,7 @@ type fault struct {
 }
 
 // A converter turns raw values into len(dst) values of the declared type, and
-// adds those that do not fit to faults. The functions that make one return nil
+// adds those that do not fit to faults. The raw values must have been aimed at dst. The functions that make one return nil
 // if the file's type cannot be read as the declared one.
 type converter[T any] func(dst []T, from *raw, faults []fault) []fault
 
@@ -30,10 +31,11 @@ type converter[T any] func(dst []T, from *raw, faults []fault) []fault
 func each[T any](l *leaf, convert func(from *raw, i int) (T, bool)) converter[T] {
 	return func(dst []T, from *raw, faults []fault) []fault {
 		for i := range dst {
-			var ok bool
-			if dst[i], ok = convert(from, i); !ok {
+			v, ok := convert(from, i)
+			if !ok {
 				faults = append(faults, fault{i, l.show(from, i)})
 			}
+			dst[i] = v
 		}
 		return faults
 	}
@@ -41,9 +43,9 @@ func each[T any](l *leaf, convert func(from *raw, i int) (T, bool)) converter[T]
 
 // within is the fast converter of integers that keep their value.
 func within(l *leaf, low, high int64) converter[int64] {
+	always := low == math.MinInt64 || l.width == 4 && low <= math.MinInt32
 	return func(dst []int64, from *raw, faults []fault) []fault {
-		copy(dst, from.ints[:len(dst)])
-		if low == math.MinInt64 || allWithin(dst, low, high) {
+		if always || allWithin(dst, low, high) {
 			return faults
 		}
 		for i, v := range dst {
@@ -56,12 +58,13 @@ func within(l *leaf, low, high int64) converter[int64] {
 }
 
 func allWithin(values []int64, low, high int64) bool {
-	for _, v := range values {
-		if uint64(v-low) > uint64(high-low) {
+	span := uint64(high - low)
+	for ; len(values) >= 4; values = values[4:] {
+		if uint64(values[0]-low) > span || uint64(values[1]-low) > span || uint64(values[2]-low) > span || uint64(values[3]-low) > span {
 			return false
 		}
 	}
-	return true
+	return !slices.ContainsFunc(values, func(v int64) bool { return uint64(v-low) > span })
 }
 
 func (l *leaf) show(from *raw, i int) string {
@@ -215,12 +218,7 @@ func toFloats(l *leaf, _ Type) converter[float64] {
 			return float64(math.Float32frombits(uint32(from.ints[i]))), true
 		})
 	}
-	return func(dst []float64, from *raw, faults []fault) []fault {
-		for i, bits := range from.ints[:len(dst)] {
-			dst[i] = math.Float64frombits(uint64(bits))
-		}
-		return faults
-	}
+	return func(_ []float64, _ *raw, faults []fault) []fault { return faults }
 }
 
 func halfFloat(bits uint16) float64 {
@@ -263,8 +261,7 @@ func toTexts(l *leaf, t Type) converter[string] {
 		return nil
 	}
 	return func(dst []string, from *raw, faults []fault) []fault {
-		copy(dst, from.texts[:len(dst)])
-		if t.Kind == list.Bytes {
+		if t.Kind == list.Bytes || from.span != "" && utf8.ValidString(from.span) {
 			return faults
 		}
 		for i, text := range dst {

@@ -14,7 +14,7 @@ type decoder[T any] struct {
 	convert converter[T]
 
 	unread     int64 // levels in the pages to come
-	left       int   // levels in this page
+	closed     bool  // whether only the header of this page has been read
 	page       []byte
 	reps, defs runs
 	values     values
@@ -26,6 +26,7 @@ type decoder[T any] struct {
 	dictionary     []T
 	dictionaryPage []byte
 	misfits        map[int32]string
+	dictionaries   int // read so far
 
 	faults []fault // of the latest values
 }
@@ -41,14 +42,18 @@ func (d *decoder[T]) start(f *file, chunk *chunkPlace) error {
 	case meta.Type != d.leaf.physical:
 		return errSchema
 	}
-	d.unread, d.left, d.dictionary, d.misfits = chunk.MetaData.NumValues, 0, d.dictionary[:0], nil
+	d.unread, d.closed, d.dictionary, d.misfits = chunk.MetaData.NumValues, false, d.dictionary[:0], nil
 	return d.pages.start(f, chunk)
 }
 
-// nextPage starts a data page, after passing over whole pages of at most skip
-// levels in all. It returns the number passed over.
-func (d *decoder[T]) nextPage(skip int) (skipped int, err error) {
+// nextPage reads the header of the next data page, and returns its number of
+// levels. A page that is not opened is never read.
+func (d *decoder[T]) nextPage() (levels int, err error) {
 	for {
+		if d.closed {
+			d.skip()
+			d.closed = false
+		}
 		if err := d.next(); err != nil {
 			return 0, err
 		}
@@ -69,17 +74,14 @@ func (d *decoder[T]) nextPage(skip int) (skipped int, err error) {
 		if d.unread -= int64(count); count < 0 || d.unread < 0 {
 			return 0, errors.New("a column has more values than its metadata says")
 		}
-		if count > skip-skipped {
-			d.left = count
-			return skipped, d.startPage()
+		if d.closed = true; count > 0 {
+			return count, nil
 		}
-		d.skip()
-		skipped += count
 	}
 }
 
 func (d *decoder[T]) readDictionary(count int) error {
-	stored, err := d.take()
+	stored, err := d.takeBriefly()
 	if err == nil {
 		err = d.expandInto(&d.dictionaryPage, stored, int(d.header.UncompressedPageSize))
 	}
@@ -93,6 +95,7 @@ func (d *decoder[T]) readDictionary(count int) error {
 		return err
 	}
 	d.indexed, d.misfits = false, nil
+	d.dictionaries++
 	for at := 0; at < count; at += BatchRows {
 		if err := d.read(d.dictionary[at:min(at+BatchRows, count)]); err != nil {
 			return err
@@ -107,13 +110,17 @@ func (d *decoder[T]) readDictionary(count int) error {
 	return nil
 }
 
-func (d *decoder[T]) startPage() error {
-	stored, err := d.take()
+func (d *decoder[T]) openPage() error {
+	d.closed = false
+	compressed, take := d.meta.Codec != format.Uncompressed, d.take
+	if compressed && d.header.Type == format.DataPage {
+		take = d.takeBriefly
+	}
+	stored, err := take()
 	if err != nil {
 		return err
 	}
 	s, size := skimmer{rest: stored}, int(d.header.UncompressedPageSize)
-	compressed := d.meta.Codec != format.Uncompressed
 	v1, v2 := &d.header.DataPageHeader.V, &d.header.DataPageHeaderV2.V
 	encoding := v1.Encoding
 	if d.header.Type == format.DataPageV2 {
@@ -177,15 +184,47 @@ func (d *decoder[T]) read(dst []T) error {
 	if d.faults = d.faults[:0]; len(dst) == 0 {
 		return nil
 	}
-	if !d.indexed {
-		err := d.values.read(d.workspace, len(dst))
-		if err == nil {
-			d.faults = d.convert(dst, &d.raw, d.faults)
+	if d.indexed {
+		indices := d.indices[:len(dst)]
+		if !d.index.read(indices) {
+			return errValues
 		}
-		return err
+		return d.lookUp(dst, indices)
 	}
-	indices := d.indices[:len(dst)]
-	if !d.index.read(indices) || !gather(dst, d.dictionary, indices) {
+	aim(&d.raw, dst)
+	err := d.values.read(d.workspace, len(dst))
+	if err == nil {
+		d.faults = d.convert(dst, &d.raw, d.faults)
+	}
+	return err
+}
+
+// pick is read for some of the next count values, in a page that is not indexed.
+func (d *decoder[T]) pick(dst []T, count int, picks []Row) error {
+	aim(&d.raw, dst[:count])
+	err := d.values.pick(d.workspace, count, picks)
+	if d.faults = d.faults[:0]; err == nil {
+		d.faults = d.convert(dst[:len(picks)], &d.raw, d.faults)
+	}
+	return err
+}
+
+// discard passes over at most a batch of values.
+func (d *decoder[T]) discard(count int) error {
+	switch {
+	case count == 0:
+	case !d.indexed:
+		aim[T](&d.raw, nil)
+		return d.values.pick(d.workspace, count, nil)
+	case !d.index.read(d.indices[:count]):
+		return errValues
+	}
+	return nil
+}
+
+// lookUp gives entries of the dictionary, and sets faults.
+func (d *decoder[T]) lookUp(dst []T, indices []int32) error {
+	if d.faults = d.faults[:0]; !gather(dst, d.dictionary, indices) {
 		return errValues
 	}
 	if d.misfits != nil {
@@ -200,13 +239,19 @@ func (d *decoder[T]) read(dst []T) error {
 
 //go:noinline
 func gather[T any](dst, dictionary []T, indices []int32) bool {
-	dst = dst[:len(indices)]
-	for i, index := range indices {
-		at := uint(uint32(index))
-		if at >= uint(len(dictionary)) {
+	dst, size := dst[:len(indices)], uint(len(dictionary))
+	for ; len(indices) >= 4 && len(dst) >= 4; indices, dst = indices[4:], dst[4:] {
+		a, b, c, d := uint(uint32(indices[0])), uint(uint32(indices[1])), uint(uint32(indices[2])), uint(uint32(indices[3]))
+		if a >= size || b >= size || c >= size || d >= size {
 			return false
 		}
-		dst[i] = dictionary[at]
+		dst[0], dst[1], dst[2], dst[3] = dictionary[a], dictionary[b], dictionary[c], dictionary[d]
+	}
+	for i, index := range indices {
+		if uint(uint32(index)) >= size {
+			return false
+		}
+		dst[i] = dictionary[index]
 	}
 	return true
 }

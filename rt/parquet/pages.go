@@ -21,7 +21,9 @@ type workspace struct {
 	// held counts the bytes of all buffers, and reserved those that the job has been told of.
 	held, reserved int
 
+	stored  []byte // the latest page from takeBriefly
 	raw     raw
+	present flags
 	indices [BatchRows]int32
 }
 
@@ -154,8 +156,29 @@ func (p *pages) take() ([]byte, error) {
 	if err := p.fill(size); err != nil {
 		return nil, err
 	}
-	stored := p.ahead[:size]
-	if p.advance(size); p.header.CRC != 0 && crc32.ChecksumIEEE(stored) != uint32(p.header.CRC) {
+	return p.passOver(p.ahead[:size])
+}
+
+// takeBriefly is take for a page that is valid only until any column takes the
+// next. All share one buffer, which so stays in the cache.
+func (p *pages) takeBriefly() ([]byte, error) {
+	size := int(p.header.CompressedPageSize)
+	if size <= len(p.ahead)+p.readAhead || int64(size) > p.end-p.offset {
+		return p.take()
+	}
+	p.stored = p.stored[:0]
+	if err := resize(p.workspace, &p.stored, size); err != nil {
+		return nil, err
+	}
+	have := copy(p.stored, p.ahead)
+	if err := readAt(p.file, p.stored[have:], p.offset+int64(have)); err != nil {
+		return nil, readError{err}
+	}
+	return p.passOver(p.stored)
+}
+
+func (p *pages) passOver(stored []byte) ([]byte, error) {
+	if p.advance(len(stored)); p.header.CRC != 0 && crc32.ChecksumIEEE(stored) != uint32(p.header.CRC) {
 		return nil, errors.New("a page does not match its checksum")
 	}
 	return stored, nil

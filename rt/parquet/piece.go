@@ -1,17 +1,19 @@
 package parquet
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
 	"github.com/pipec-dev/pipec/rt"
 )
 
-// decoders is a set of a source's columns, and the batch that they fill.
+// decoders is a set of a source's columns, and the vectors that they fill.
 type decoders struct {
 	workspace *workspace
+	declared  []Column
 	columns   []column
-	batch     Batch
+	vectors   []vectors
 
 	file *file
 	// stored numbers the columns that are read from the file, not from its folders.
@@ -19,19 +21,19 @@ type decoders struct {
 }
 
 func (s *Source) newDecoders(reserve func(int) error) *decoders {
-	d := &decoders{workspace: &workspace{reserve: reserve}, batch: Batch{columns: s.columns, vectors: make([]vectors, len(s.columns))}}
+	d := &decoders{workspace: &workspace{reserve: reserve}, declared: s.columns, vectors: make([]vectors, len(s.columns))}
 	for i, column := range s.columns {
-		d.columns = append(d.columns, newColumn(d.workspace, column.Type, &d.batch.vectors[i]))
+		d.columns = append(d.columns, newColumn(d.workspace, column.Type, &d.vectors[i]))
 	}
 	return d
 }
 
 func (d *decoders) bind(f *file) error {
-	d.file, d.batch.path, d.stored = f, f.name, d.stored[:0]
+	d.file, d.stored = f, d.stored[:0]
 	for i, from := range f.bindings {
-		declared := d.batch.columns[i]
-		if from.leaf == nil {
-			d.batch.vectors[i].setAll(from.folder, declared.Type)
+		declared := d.declared[i]
+		if d.vectors[i].stale = false; from.leaf == nil {
+			d.vectors[i].setAll(from.folder, declared.Type)
 			continue
 		}
 		if err := d.columns[i].bind(from.leaf); err != nil {
@@ -51,17 +53,8 @@ func (d *decoders) mayHold(group int, tests []Test) bool {
 	return true
 }
 
-// each does something to every stored column.
-func (d *decoders) each(do func(column) error) error {
-	for _, i := range d.stored {
-		if err := do(d.columns[i]); err != nil {
-			return d.explain(d.batch.columns[i].Name, err)
-		}
-	}
-	return nil
-}
-
-func (d *decoders) explain(column string, err error) error {
+func (d *decoders) explain(at int, err error) error {
+	column := d.declared[at].Name
 	if errors.As(err, new(readError)) || errors.As(err, new(memoryError)) {
 		return fmt.Errorf("%s: column %q: %w", d.file.name, column, err)
 	}
@@ -73,11 +66,10 @@ func (d *decoders) explain(column string, err error) error {
 
 // Piece is one worker's reader, and the rows that it took last.
 type Piece struct {
-	*decoders
-	scan *scan
-	span span
-	// group and row are where the columns stand in their file.
-	group, row int
+	batch Batch
+	scan  *scan
+	span  span
+	group int // in which the columns stand
 }
 
 // Next implements source.Reader.
@@ -92,49 +84,47 @@ func (p *Piece) Len() int { return p.span.end - p.span.start }
 // Batches turns a kernel that takes a batch into one that takes a piece.
 func Batches[Worker any](kernel func(Worker, *Batch) error) func(Worker, *Piece) error {
 	return func(w Worker, p *Piece) error {
-		err := p.seek()
-		for err == nil && p.row < p.span.end {
-			if err = p.fill(); err == nil {
-				err = kernel(w, &p.batch)
+		b, err := &p.batch, p.seek()
+		for row := p.span.start; err == nil && row < p.span.end; row += b.rows {
+			if err = p.startBatch(row); err == nil {
+				err = cmp.Or(kernel(w, b), b.err)
 			}
 		}
 		return err
 	}
 }
 
-// seek goes to the piece's first row. Within a row group it only moves forward, and keeps the dictionaries.
+// seek goes to the piece's row group. Within one, columns only move forward, and keep their dictionaries.
 func (p *Piece) seek() error {
-	to := p.span
-	if to.file != p.file {
-		if err := p.bind(to.file); err != nil {
+	to, b := p.span, &p.batch
+	if to.file != b.file {
+		if err := b.bind(to.file); err != nil {
 			return err
 		}
 		p.group = -1
 	}
-	if to.group != p.group {
-		if err := p.each(func(c column) error { return c.start(to.file, &to.file.RowGroups[to.group]) }); err != nil {
-			return err
-		}
-		p.group, p.row = to.group, 0
-	}
-	rows := to.start - p.row
-	if p.row = to.start; rows == 0 {
+	if to.group == p.group {
 		return nil
 	}
-	return p.each(func(c column) error { return c.skip(rows) })
+	p.group = to.group
+	for _, i := range b.stored {
+		if err := b.columns[i].start(to.file, &to.file.RowGroups[to.group]); err != nil {
+			return b.explain(i, err)
+		}
+	}
+	return nil
 }
 
-func (p *Piece) fill() error {
-	rows := min(p.span.end-p.row, BatchRows)
-	err := p.each(func(c column) error {
-		ready, err := c.ready()
-		rows = min(rows, ready)
-		return err
-	})
-	if err != nil {
-		return err
+func (p *Piece) startBatch(row int) error {
+	b, rows := &p.batch, min(p.span.end-row, BatchRows)
+	for _, i := range b.stored {
+		ready, err := b.columns[i].reach(row)
+		if err != nil {
+			return b.explain(i, err)
+		}
+		rows, b.vectors[i].stale = min(rows, ready), true
 	}
-	p.batch.rows, p.batch.first = rows, p.file.rowsBefore[p.group]+int64(p.row)
-	p.row += rows
-	return p.each(func(c column) error { return c.fill(rows) })
+	b.start, b.rows, b.first = row, rows, b.file.rowsBefore[p.group]+int64(row)
+	b.wanted, b.halted, b.err = allRows[:rows], false, nil
+	return nil
 }

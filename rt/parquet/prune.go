@@ -73,7 +73,8 @@ func (f *footer) bounds(l *leaf, stats *format.Statistics) (low, high []byte) {
 
 // bound converts a statistic to the declared type. Every conversion keeps order.
 func (c *flatColumn[T]) bound(stored []byte) (v T, ok bool) {
-	switch {
+	converted := make([]T, 1)
+	switch aim(&c.raw, converted); {
 	case stored == nil, c.leaf.width > 0 && len(stored) != c.leaf.width:
 		return v, false
 	case c.leaf.width > 0:
@@ -81,7 +82,6 @@ func (c *flatColumn[T]) bound(stored []byte) (v T, ok bool) {
 	default:
 		c.raw.texts[0] = view(stored)
 	}
-	converted := make([]T, 1)
 	faults := c.convert(converted, &c.raw, nil)
 	return converted[0], len(faults) == 0 && !isNaN(converted[0])
 }

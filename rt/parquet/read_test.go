@@ -38,6 +38,9 @@ func read(data []byte, columns []Column, tests ...Test) (rows []string, err erro
 	}
 	defer func() { err = errors.Join(err, scan.Close()) }()
 	kernel := Batches(func(_ int, b *Batch) error {
+		for c := range columns {
+			b.load(c)
+		}
 		for i := range b.Len() {
 			var row []string
 			for c, column := range columns {
@@ -243,7 +246,9 @@ func FuzzPage(f *testing.F) {
 		l := leaf{physical: format.Type(physical % 8), width: [...]int{0, 4, 8, 12, 4, 8, 0, 3}[physical%8]}
 		data = slices.Grow(data, padding)
 		var v values
-		if w := new(workspace); v.start(&l, format.Encoding(encoding%10), data) == nil && v.read(w, 13) == nil {
+		w := new(workspace)
+		aim[bool](&w.raw, nil)
+		if v.start(&l, format.Encoding(encoding%10), data) == nil && v.read(w, 13) == nil {
 			_ = v.read(w, 200)
 		}
 	})

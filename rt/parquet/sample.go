@@ -28,8 +28,11 @@ func (s *Source) Sample(ctx context.Context, budget int, look func(*Batch)) (row
 	} else if err != nil {
 		return 0, err
 	}
-	if p.seek() == nil && p.fill() == nil {
-		look(&p.batch)
+	if p.seek() == nil && p.startBatch(p.span.start) == nil {
+		for column := range s.columns {
+			p.batch.load(column)
+		}
+		look(&p.batch) // which has no rows if that failed
 	}
 	for _, f := range s.files {
 		rows += float64(p.span.file.rows) * float64(f.Size) / float64(p.span.file.size)

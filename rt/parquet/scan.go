@@ -39,7 +39,7 @@ type span struct {
 }
 
 func (s *scan) NewReader() source.Reader[*Piece] {
-	p := &Piece{scan: s, decoders: s.source.newDecoders(s.source.env.Reserve)}
+	p := &Piece{scan: s, batch: Batch{decoders: s.source.newDecoders(s.source.env.Reserve)}}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.readers = append(s.readers, p)
@@ -51,7 +51,7 @@ func (s *scan) Close() error {
 		f.close()
 	}
 	for _, p := range s.readers {
-		p.workspace.release()
+		p.batch.workspace.release()
 	}
 	s.open, s.readers = nil, nil
 	return nil

@@ -17,3 +17,8 @@ func sizeOf[T any]() int {
 func copyWords(dst []int64, src []byte) {
 	copy(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(dst))), 8*len(dst)), src)
 }
+
+// bitsOf returns the same memory as integers.
+func bitsOf(floats []float64) []int64 {
+	return unsafe.Slice((*int64)(unsafe.Pointer(unsafe.SliceData(floats))), len(floats))
+}

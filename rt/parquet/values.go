@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"unicode/utf8"
 
 	"github.com/parquet-go/parquet-go/format"
 )
@@ -13,8 +14,29 @@ var errValues = errors.New("a page holds fewer values than it claims, or malform
 // raw holds values as they are stored: numbers by their bits, with those of
 // 32 bits sign-extended, or else byte arrays.
 type raw struct {
-	ints  [BatchRows]int64
-	texts [BatchRows]string
+	ints  []int64
+	texts []string
+	// span, unless it is empty, is UTF-8 only if each of texts is.
+	span string
+
+	ownInts  [BatchRows]int64
+	ownTexts [BatchRows]string
+}
+
+// aim has raw values land in dst where they fit, so that most need no copy to be converted.
+func aim[T any](r *raw, dst []T) {
+	r.ints, r.texts, r.span = r.ownInts[:], r.ownTexts[:], ""
+	if len(dst) == 0 {
+		return
+	}
+	switch dst := any(&dst).(type) {
+	case *[]int64:
+		r.ints = *dst
+	case *[]float64:
+		r.ints = bitsOf(*dst)
+	case *[]string:
+		r.texts = *dst
+	}
 }
 
 // values decodes the values of a page that does not use the dictionary.
@@ -82,12 +104,40 @@ func (v *values) read(w *workspace, n int) (err error) {
 	case v.leaf.width > 0:
 		w.raw.setFixed(v.leaf, v.take(uint64(n*v.leaf.width)))
 	default:
-		v.plainTexts(texts)
+		w.raw.span = v.plainTexts(texts)
 	}
 	if v.taken += n; err == nil && v.broken {
 		return errValues
 	}
 	return err
+}
+
+// pick is read for some of the next n values, which it puts side by side.
+func (v *values) pick(w *workspace, n int, picks []Row) error {
+	width, ints, texts := v.leaf.width, w.raw.ints, w.raw.texts
+	if v.encoding == format.Plain && width > 0 && !v.leaf.storedAsBytes() {
+		data := v.take(uint64(n * width))
+		if v.broken {
+			return errValues
+		}
+		for i, at := range picks {
+			ints[i] = word(data[int(at)*width:], width)
+		}
+		return nil
+	}
+	err := v.read(w, n)
+	if w.raw.span = ""; v.leaf.storedAsBytes() {
+		compact(texts, picks)
+	} else {
+		compact(ints, picks)
+	}
+	return err
+}
+
+func compact[T any](values []T, picks []Row) {
+	for i, at := range picks {
+		values[i] = values[at]
+	}
 }
 
 // setFixed decodes plain values of one width.
@@ -100,9 +150,7 @@ func (r *raw) setFixed(l *leaf, data []byte) {
 	case l.width == 8:
 		copyWords(r.ints[:n], data)
 	default:
-		for i := range r.ints[:n] {
-			r.ints[i] = int64(int32(binary.LittleEndian.Uint32(data[i*4 : i*4+4])))
-		}
+		widen(r.ints[:n], data)
 	}
 }
 
@@ -116,17 +164,36 @@ func (v *values) plainBools(dst []int64) {
 	}
 }
 
-func (v *values) plainTexts(dst []string) {
-	rest := v.rest
-	for i := range dst {
-		if len(rest) < 4 || int(binary.LittleEndian.Uint32(rest)) > len(rest)-4 {
-			v.broken = true
-			return
-		}
-		end := 4 + int(binary.LittleEndian.Uint32(rest))
-		dst[i], rest = view(rest[4:end]), rest[end:]
+func widen(dst []int64, data []byte) {
+	for ; len(dst) >= 4 && len(data) >= 16; dst, data = dst[4:], data[16:] {
+		dst[0], dst[1], dst[2], dst[3] = word(data, 4), word(data[4:], 4), word(data[8:], 4), word(data[12:], 4)
 	}
-	v.rest = rest
+	for i := range dst {
+		dst[i] = word(data[4*i:], 4)
+	}
+}
+
+// plainTexts returns the texts with their lengths, if all those are ASCII bytes.
+func (v *values) plainTexts(dst []string) (span string) {
+	all := view(v.rest)
+	at, lengths := 0, 0
+	for i := range dst {
+		if len(all)-at < 4 {
+			v.broken = true
+			return ""
+		}
+		length := int(binary.LittleEndian.Uint32(bytesOf(all[at : at+4])))
+		if at += 4; length > len(all)-at {
+			v.broken = true
+			return ""
+		}
+		dst[i] = all[at : at+length]
+		at, lengths = at+length, lengths|length
+	}
+	if v.rest = v.rest[at:]; lengths >= utf8.RuneSelf {
+		return ""
+	}
+	return all[:at]
 }
 
 func (v *values) joinStreams(w *workspace, n int) error {
@@ -152,8 +219,13 @@ func (v *values) deltaTexts(w *workspace, dst []string) error {
 	if !v.lengths.read(numbers) {
 		return errValues
 	}
+	all, split := view(v.rest), false
 	for i, length := range numbers {
 		dst[i] = view(v.take(uint64(uint32(length))))
+		split = split || dst[i] != "" && !utf8.RuneStart(dst[i][0])
+	}
+	if v.encoding == format.DeltaLengthByteArray && !split {
+		w.raw.span = all[:len(all)-len(v.rest)]
 	}
 	if v.encoding == format.DeltaByteArray {
 		if !v.prefixes.read(numbers) {

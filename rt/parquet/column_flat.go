@@ -1,0 +1,150 @@
+package parquet
+
+import (
+	"errors"
+
+	"github.com/pipec-dev/pipec/rt/value"
+)
+
+// flatColumn has one value or null for each row. Its strings point into the
+// page, so a batch ends where a page does.
+type flatColumn[T any] struct {
+	typed[T]
+	out *Vector[T]
+	// row is the next whose level has not been read, and pageEnd the first of the next page.
+	row, pageEnd int
+
+	// filled lists the rows of the latest batch that are not null. If the page
+	// is indexed, codes has an index for each of them.
+	filled []Row
+	places [BatchRows]Row // holds filled, if there are nulls
+	codes  [BatchRows]int32
+}
+
+func (c *flatColumn[T]) start(f *file, group *groupMetadata) error {
+	c.row, c.pageEnd = 0, 0
+	err := c.decoder.start(f, &group.Columns[c.leaf.index])
+	if err == nil && c.unread != group.NumRows {
+		return errors.New("a column and its row group differ in length")
+	}
+	return err
+}
+
+func (c *flatColumn[T]) reach(row int) (int, error) {
+	for row >= c.pageEnd {
+		rows, err := c.nextPage()
+		if err != nil {
+			return 0, err
+		}
+		c.row, c.pageEnd = c.pageEnd, c.pageEnd+rows
+	}
+	return c.pageEnd - row, nil
+}
+
+// prepare finds a batch's nulls and codes, unless that has been done.
+func (c *flatColumn[T]) prepare(start, rows int) error {
+	if c.row > start {
+		return nil
+	}
+	if c.closed {
+		if err := c.openPage(); err != nil {
+			return err
+		}
+	}
+	for c.row < start {
+		if err := c.findNulls(min(start-c.row, BatchRows)); err != nil {
+			return err
+		}
+		if err := c.discard(len(c.filled)); err != nil {
+			return err
+		}
+	}
+	if err := c.findNulls(rows); err != nil {
+		return err
+	}
+	if c.indexed && len(c.filled) > 0 && !c.index.read(c.codes[:len(c.filled)]) {
+		return errValues
+	}
+	return nil
+}
+
+// findNulls takes the levels of the next rows, and sets filled.
+func (c *flatColumn[T]) findNulls(rows int) error {
+	out, maxDef := c.out, c.leaf.maxDef
+	out.reset()
+	c.row, c.filled = c.row+rows, allRows[:rows]
+	if maxDef == 0 || c.defs.skipRepeats(maxDef, rows) {
+		return nil
+	}
+	defs := c.indices[:rows]
+	if !c.defs.read(defs) {
+		return errValues
+	}
+	if !markNulls(&out.State, &c.present, defs, maxDef) {
+		return errValues
+	}
+	c.filled = c.present.choose(&c.places, c.filled)
+	out.nulls = len(c.filled) < rows
+	return nil
+}
+
+// markNulls reports whether every level is in range.
+func markNulls(states *[BatchRows]State, present *flags, defs []int32, maxDef int32) bool {
+	var signs int32
+	for i, def := range defs {
+		has := uint8(value.BoolToInt(def == maxDef))
+		states[Row(i).Index()], present[Row(i).Index()] = Null-State(has), has
+		signs |= def | (maxDef - def)
+	}
+	return signs >= 0
+}
+
+func (c *flatColumn[T]) fill(start, rows int, wanted []Row) error {
+	// Picking a value costs about as much as decoding this many in a row.
+	const pickCost = 4
+	if err := c.prepare(start, rows); err != nil {
+		return err
+	}
+	values, places := c.out.Values[:rows], c.filled
+	sparse := !c.out.nulls && len(wanted)*pickCost < rows
+	if sparse {
+		places = wanted
+	}
+	var err error
+	switch {
+	case c.indexed && sparse:
+		for i, row := range wanted {
+			c.indices[i] = c.codes[row.Index()]
+		}
+		err = c.lookUp(values, c.indices[:len(wanted)])
+	case c.indexed:
+		err = c.lookUp(values, c.codes[:len(places)])
+	case sparse:
+		err = c.pick(values, rows, wanted)
+	default:
+		err = c.read(values[:len(places)])
+	}
+	if err != nil {
+		return err
+	}
+	if c.out.nulls {
+		clear(values[len(places):])
+	}
+	if len(places) < rows {
+		spread(&c.out.Values, places)
+	}
+	for _, f := range c.faults {
+		c.out.reject(places[f.at].Index(), c.misfit(f.shown))
+	}
+	return nil
+}
+
+// spread moves the first values to their places, and leaves zeros where they were.
+func spread[T any](values *[BatchRows]T, places []Row) {
+	var zero T
+	for i := len(places) - 1; i >= 0; i-- {
+		v := values[Row(i).Index()]
+		values[Row(i).Index()] = zero
+		values[places[i].Index()] = v
+	}
+}
