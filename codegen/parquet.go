@@ -58,8 +58,23 @@ func (g *generator) parquetScan(n *ir.Scan, connector *ir.Parquet, name jen.Code
 	}
 	kernel := k.finish(n, "read "+n.Source.Name, "the source", rows)
 	kernel[0] = g.parquet("Batches").Call(kernel[0])
-	source := g.fileSource(n, &connector.File, g.parquet("NewSource").Call(args...), jen.Op("*").Add(g.parquet("Piece")))
-	return jen.Qual(execPath, "AddScan").Call(append([]jen.Code{jen.Id("plan"), name, path, source}, kernel...)...)
+	reader := g.parquet("NewSource").Call(args...)
+	if g.readsAgain(n.Source) {
+		reader.Dot("Among").Call(g.wiring.hoist("rereads", jen.New(g.parquet("Rereads"))))
+	}
+	source := g.fileSource(n, &connector.File, reader, jen.Op("*").Add(g.parquet("Piece")))
+	scan := jen.Qual(execPath, "AddScan").Call(append([]jen.Code{jen.Id("plan"), name, path, source}, kernel...)...)
+	if n.Again {
+		scan.Dot("Again").Call()
+	}
+	return scan
+}
+
+func (g *generator) readsAgain(source *ir.Source) bool {
+	return slices.ContainsFunc(g.plan.Nodes(), func(n ir.Node) bool {
+		scan, ok := n.(*ir.Scan)
+		return ok && scan.Again && scan.Source == source
+	})
 }
 
 // vector spells a column of the batch.

@@ -22,6 +22,9 @@ type sieves struct {
 
 // addSieves reports whether the scan has any.
 func (k *kernel) addSieves(n *ir.Scan) bool {
+	if k.gen.analysis != nil {
+		return false // it counts the rows that reach each stage
+	}
 	s := &sieves{kernel: k, scan: n}
 	next := s.soleUse(n)
 	for filter, ok := next.Node.(*ir.Filter); ok; filter, ok = next.Node.(*ir.Filter) {
@@ -34,12 +37,16 @@ func (k *kernel) addSieves(n *ir.Scan) bool {
 	return s.count > 0
 }
 
-// soleUse returns the only reader of n, if neither has a trap.
+// soleUse returns the only reader of n, past any that just choose columns, if none has a trap.
 func (s *sieves) soleUse(n ir.Node) ir.Use {
-	if uses := s.gen.uses[n]; len(uses) == 1 && n.Info().Trap == nil && uses[0].Node.Info().Trap == nil {
-		return uses[0]
+	uses := s.gen.uses[n]
+	if len(uses) != 1 || n.Info().Trap != nil || uses[0].Node.Info().Trap != nil {
+		return ir.Use{}
 	}
-	return ir.Use{}
+	if p, ok := uses[0].Node.(*ir.Project); ok && !slices.ContainsFunc(p.Assignments, func(a ir.Assignment) bool { return !a.Passes() }) {
+		return s.soleUse(p)
+	}
+	return uses[0]
 }
 
 // harmless reports whether nothing can tell how often the expressions are evaluated.

@@ -54,7 +54,7 @@ func (s *scan) Close() error {
 		p.batch.workspace.release()
 	}
 	s.open, s.readers = nil, nil
-	return nil
+	return s.source.checkUnchanged()
 }
 
 // TaskOutput is about how many bytes of text a piece may turn into.

@@ -22,6 +22,10 @@ type Source struct {
 
 	env   source.Env
 	files []files.File
+
+	// These are set if the job reads the path more than once.
+	rereads *Rereads
+	shared  *sharedInput
 }
 
 // NewSource returns a source of the columns that a job uses.
@@ -31,8 +35,11 @@ func NewSource(path string, columns []Column, tests ...Test) *Source {
 
 // Resolve implements source.Source.
 func (s *Source) Resolve(env source.Env) (_ source.Extent, err error) {
-	s.env = env
-	s.files, err = files.Find(env, s.path)
+	if s.env = env; s.rereads != nil {
+		s.files, s.shared, err = s.rereads.find(env, s.path)
+	} else {
+		s.files, err = files.Find(env, s.path)
+	}
 	return files.Extent(s.files), err
 }
 
@@ -63,6 +70,9 @@ func (s *Source) Splits(ctx context.Context, size int64) ([]source.Split, error)
 
 // Open implements source.Source.
 func (s *Source) Open(ctx context.Context, split *source.Split) (source.Scan[*Piece], error) {
+	if err := s.checkUnchanged(); err != nil {
+		return nil, err
+	}
 	opened := &scan{source: s, ctx: ctx, split: split, waiting: s.files, planner: s.newDecoders(nil)}
 	if split != nil {
 		at := slices.IndexFunc(s.files, func(f files.File) bool { return f.Path == split.Path })
@@ -96,21 +106,18 @@ type binding struct {
 
 func (s *Source) openFile(ctx context.Context, found files.File) (*file, error) {
 	const localAhead, remoteAhead = 16 << 10, 2 << 20
-	content, err := files.Open(ctx, s.env, found)
-	if err != nil {
-		return nil, err
-	}
-	f := &file{name: found.Name(), content: content, size: found.Size, readAhead: localAhead, close: func() { _ = content.Close() }}
+	f, open := &file{name: found.Name(), size: found.Size, readAhead: localAhead, close: func() {}}, s.openInPlace
 	if found.Remote() {
 		f.readAhead = remoteAhead
 	}
 	if found.Stream() {
-		err = s.takeWhole(f, content)
+		open = s.openStream
 	}
-	if err == nil {
-		f.footer, err = readFooter(f.content, f.size)
+	if err := open(ctx, f, found); err != nil {
+		return nil, err
 	}
-	if err != nil {
+	var err error
+	if f.footer, err = readFooter(f.content, f.size); err != nil {
 		err = fmt.Errorf("%s: %w", f.name, err)
 	} else {
 		err = s.bind(f, found.Folders)
@@ -126,25 +133,52 @@ func (s *Source) openFile(ctx context.Context, found files.File) (*file, error) 
 	return f, nil
 }
 
-// takeWhole reads a stream into memory, since the footer that explains it comes last.
-func (s *Source) takeWhole(f *file, stream io.Reader) error {
-	w, closeStream := &workspace{reserve: s.env.Reserve}, f.close
-	f.close = func() {
-		closeStream()
-		w.release()
+func (s *Source) openInPlace(ctx context.Context, f *file, found files.File) error {
+	content, err := files.Open(ctx, s.env, found)
+	if err == nil {
+		f.content, f.close = content, func() { _ = content.Close() }
 	}
+	return err
+}
+
+// openStream reads a stream into memory, since the footer that explains it comes last.
+func (s *Source) openStream(ctx context.Context, f *file, found files.File) error {
+	if s.shared != nil && s.shared.streams[found.Path] != nil {
+		f.content, f.size = s.shared.streams[found.Path], s.shared.streams[found.Path].Size()
+		return nil
+	}
+	stream, err := files.Open(ctx, s.env, found)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = stream.Close() }()
+	w := &workspace{reserve: s.env.Reserve}
+	whole, err := w.takeWhole(stream)
+	if err != nil {
+		w.release()
+		return fmt.Errorf("%s: %w", f.name, err)
+	}
+	if f.content, f.size = whole, whole.Size(); s.shared == nil {
+		f.close = w.release
+	} else {
+		s.shared.streams[found.Path] = whole
+		s.env.AtEnd(w.release)
+	}
+	return nil
+}
+
+func (w *workspace) takeWhole(stream io.Reader) (*bytes.Reader, error) {
 	var whole []byte
 	for {
 		have := len(whole)
 		if err := resize(w, &whole, have+max(have/2, 64<<10)); err != nil {
-			return fmt.Errorf("a stream of Parquet is held as one record, unlike a file, and %w", errors.Unwrap(err))
+			return nil, fmt.Errorf("a stream of Parquet is held as one record, unlike a file, and %w", errors.Unwrap(err))
 		}
 		n, err := io.ReadFull(stream, whole[have:])
 		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-			f.content, f.size = bytes.NewReader(whole[:have+n]), int64(have+n)
-			return nil
+			return bytes.NewReader(whole[:have+n]), nil
 		} else if err != nil {
-			return err
+			return nil, err
 		}
 	}
 }
