@@ -23,44 +23,72 @@ var takesValue = map[string]bool{
 	"stats": false, "quiet": false, "help": false, "h": false,
 }
 
+// Flag is one flag of a command line. A switch has the value "true" unless it is given one.
+type Flag struct{ Name, Value string }
+
 // ParseFlags reads job flags, so that a wrong one is refused before a build.
 func (j *Job) ParseFlags(args []string) (Flags, error) {
 	flags := Flags{Params: map[string]string{}}
 	for len(args) > 0 {
-		flag, value, hasValue := strings.Cut(args[0], "=")
-		name := strings.TrimPrefix(strings.TrimPrefix(flag, "-"), "-")
-		if name == flag || name == "" {
-			return Flags{}, fmt.Errorf("unexpected argument %q: write --name value, or --name=false to turn a flag off", args[0])
+		flag, words, err := j.nextFlag(args, nil)
+		if err != nil {
+			return Flags{}, err
 		}
-		args = args[1:]
-
-		needsValue, known := takesValue[name]
-		param := j.param(name)
-		if param != nil {
-			needsValue = param.Type.Kind != ir.Bool
-		} else if !known {
-			return Flags{}, fmt.Errorf("unknown flag %s: %s", flag, j.describeParams())
-		}
-		switch {
-		case hasValue:
-		case !needsValue:
-			value = "true"
-		case len(args) == 0:
-			return Flags{}, fmt.Errorf("flag %s needs a value", flag)
-		default:
-			value, args = args[0], args[1:]
-		}
-
-		switch {
+		args = args[words:]
+		switch param := j.param(flag.Name); {
 		case param != nil:
-			flags.Params[param.Name] = value
-		case name == "quiet":
-			flags.Quiet, _ = strconv.ParseBool(value)
-		case name == "no-checkpoints":
-			flags.NoCheckpoints, _ = strconv.ParseBool(value)
+			flags.Params[param.Name] = flag.Value
+		case flag.Name == "quiet":
+			flags.Quiet, _ = strconv.ParseBool(flag.Value)
+		case flag.Name == "no-checkpoints":
+			flags.NoCheckpoints, _ = strconv.ParseBool(flag.Value)
 		}
 	}
 	return flags, nil
+}
+
+// TakeFlags parts a command's own flags from the job's. own says of each whether
+// it takes a value. A param comes before a flag of the same name.
+func (j *Job) TakeFlags(args []string, own map[string]bool) (rest []string, taken []Flag, err error) {
+	for len(args) > 0 {
+		flag, words, err := j.nextFlag(args, own)
+		if err != nil {
+			return nil, nil, err
+		}
+		if _, isOwn := own[flag.Name]; isOwn && j.param(flag.Name) == nil {
+			taken = append(taken, flag)
+		} else {
+			rest = append(rest, args[:words]...)
+		}
+		args = args[words:]
+	}
+	return rest, taken, nil
+}
+
+// nextFlag reads the first flag, a job's or one of others, and says how many words it takes.
+func (j *Job) nextFlag(args []string, others map[string]bool) (_ Flag, words int, _ error) {
+	spelled, value, hasValue := strings.Cut(args[0], "=")
+	name := strings.TrimPrefix(strings.TrimPrefix(spelled, "-"), "-")
+	if name == spelled || name == "" {
+		return Flag{}, 0, fmt.Errorf("unexpected argument %q: write --name value, or --name=false to turn a flag off", args[0])
+	}
+	needsValue, known := takesValue[name]
+	if param := j.param(name); param != nil {
+		needsValue, known = param.Type.Kind != ir.Bool, true
+	} else if !known {
+		needsValue, known = others[name]
+	}
+	switch {
+	case !known:
+		return Flag{}, 0, fmt.Errorf("unknown flag %s: %s", spelled, j.describeParams())
+	case hasValue:
+		return Flag{name, value}, 1, nil
+	case !needsValue:
+		return Flag{name, "true"}, 1, nil
+	case len(args) == 1:
+		return Flag{}, 0, fmt.Errorf("flag %s needs a value", spelled)
+	}
+	return Flag{name, args[1]}, 2, nil
 }
 
 func (j *Job) param(flag string) *ir.Param {

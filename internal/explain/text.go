@@ -1,4 +1,3 @@
-// Package explain shows a plan, and the reasons for it, to people.
 package explain
 
 import (
@@ -10,114 +9,96 @@ import (
 	"github.com/pipec-dev/pipec/ir"
 )
 
+// Text is Describe and Plan.Text.
+func Text(w io.Writer, plan *ir.Plan) error { return Describe(plan).Text(w) }
+
 // Text writes the plan as a tree for each of its roots. Rows flow upwards, and
 // a node that several others read is shown once.
-func Text(w io.Writer, plan *ir.Plan) error {
-	t := tree{uses: plan.Uses(), marks: map[ir.Node]int{}, lines: []line{{"line", "rows", "plan"}}}
-	for i, root := range plan.Roots {
+func (p *Plan) Text(w io.Writer) error {
+	var out strings.Builder
+	for _, pass := range p.Passes {
+		fmt.Fprintf(&out, "== after %s\n%s\n\n", pass.Name, strings.Join(pass.lines(), "\n"))
+	}
+	names := figureNames
+	if p.Run == nil {
+		names = names[:1]
+	}
+	t := tree{plan: p, marks: map[int]int{}, lines: []line{{append([]string{"line"}, names...), "plan"}}}
+	for i, root := range p.Roots {
 		if i > 0 {
 			t.lines = append(t.lines, line{})
 		}
-		t.node(root, "", "")
+		t.node(p.Nodes[root], "", "")
 	}
-	var placeWidth, rowsWidth int
-	for _, l := range t.lines {
-		placeWidth, rowsWidth = max(placeWidth, len(l.place)), max(rowsWidth, len(l.rows))
+	t.write(&out)
+	if p.Run != nil {
+		fmt.Fprintf(&out, "\n%s\n", p.Run.summary())
 	}
-	var b strings.Builder
-	for _, l := range t.lines {
-		b.WriteString(strings.TrimRight(fmt.Sprintf("%*s  %*s  %s", placeWidth, l.place, rowsWidth, l.rows, l.text), " "))
-		b.WriteByte('\n')
-	}
-	_, err := io.WriteString(w, b.String())
+	_, err := io.WriteString(w, out.String())
 	return err
 }
 
-type line struct{ place, rows, text string }
+// line is some cells, aligned on the right, and a part of the tree.
+type line struct {
+	cells []string
+	text  string
+}
 
 type tree struct {
-	uses  map[ir.Node][]ir.Use
-	marks map[ir.Node]int // of the shared nodes shown so far
+	plan  *Plan
+	marks map[int]int // of the shared nodes shown so far
 	lines []line
 }
 
 // node adds n after the prefix first, and what lies under it after rest. Only
 // a node with several inputs indents them, so that a long pipeline stays narrow.
-func (t *tree) node(n ir.Node, first, rest string) {
-	head := line{rows: rows(n.Info().Estimate), text: ir.Describe(n)}
-	if at := n.Info().Pos.Line; at > 0 {
-		head.place = strconv.Itoa(at)
+func (t *tree) node(n Node, first, rest string) {
+	cells, title := append([]string{""}, n.figures()...), n.title()
+	if n.Line > 0 {
+		cells[0] = strconv.Itoa(n.Line)
 	}
-	if mark, shown := t.marks[n]; shown {
-		head.text = fmt.Sprintf("%sthe rows of [%d], above", first, mark)
-		t.lines = append(t.lines, head)
+	if mark, shown := t.marks[n.ID]; shown {
+		const lineAndRows = 3
+		t.lines = append(t.lines, line{cells[:min(len(cells), lineAndRows)], fmt.Sprintf("%sthe rows of [%d], above", first, mark)})
 		return
 	}
-	if options := ir.FormatOptions(n); options != "" {
-		head.text += " with (" + options + ")"
+	if n.readers > 1 {
+		t.marks[n.ID] = len(t.marks) + 1
+		title = fmt.Sprintf("[%d] %s", t.marks[n.ID], title)
 	}
-	notes := details(n)
-	if readers := len(t.uses[n]); readers > 1 {
-		t.marks[n] = len(t.marks) + 1
-		head.text = fmt.Sprintf("[%d] %s", t.marks[n], head.text)
-		notes = append(notes, fmt.Sprintf("* runs once for its %d readers", readers))
-	}
-	head.text = first + head.text
-	t.lines = append(t.lines, head)
+	t.lines = append(t.lines, line{cells, first + title})
 
-	inputs := n.Inputs()
 	rail := "│   "
-	if len(inputs) == 0 {
+	if len(n.Inputs) == 0 {
 		rail = "    "
 	}
-	for _, note := range notes {
+	for _, note := range t.plan.notes(n) {
 		t.lines = append(t.lines, line{text: rest + rail + note})
 	}
-	for i, input := range inputs {
-		switch {
-		case len(inputs) == 1:
-			t.node(*input, rest, rest)
-		case i < len(inputs)-1:
-			t.node(*input, rest+"├─ ", rest+"│  ")
+	for i, id := range n.Inputs {
+		switch input := t.plan.Nodes[id]; {
+		case len(n.Inputs) == 1:
+			t.node(input, rest, rest)
+		case i < len(n.Inputs)-1:
+			t.node(input, rest+"├─ ", rest+"│  ")
 		default:
-			t.node(*input, rest+"└─ ", rest+"   ")
+			t.node(input, rest+"└─ ", rest+"   ")
 		}
 	}
 }
 
-func rows(e ir.Estimate) string {
-	if !e.Known {
-		return "?"
-	}
-	return ir.FormatRows(e.Rows)
-}
-
-func details(n ir.Node) []string {
-	var notes []string
-	columns := n.Columns()
-	if write, ok := n.(*ir.Write); ok {
-		columns = write.Output
-	}
-	texts := make([]string, len(columns))
-	for i, column := range columns {
-		texts[i] = ir.FormatExpr(&ir.Ref{Column: column}) + " " + column.Type.String()
-	}
-	if len(texts) == 0 {
-		texts = []string{"none"}
-	}
-	notes = append(notes, "columns: "+strings.Join(texts, ", "))
-	if order := ir.Arrival(n); len(order) > 0 {
-		notes = append(notes, "order: "+ir.FormatOrder(order))
-	}
-	if p := ir.Partitioned(n); p.Method != "" {
-		keys := make([]string, len(p.Keys))
-		for i, key := range p.Keys {
-			keys[i] = ir.FormatExpr(key)
+func (t *tree) write(out *strings.Builder) {
+	widths := make([]int, len(t.lines[0].cells))
+	for _, l := range t.lines {
+		for i, cell := range l.cells {
+			widths[i] = max(widths[i], len(cell))
 		}
-		notes = append(notes, fmt.Sprintf("partitions: by %s of %s", p.Method, strings.Join(keys, ", ")))
 	}
-	for _, reason := range n.Info().Reasons {
-		notes = append(notes, "* "+reason)
+	for _, l := range t.lines {
+		cells, text := append(l.cells, make([]string, len(widths)-len(l.cells))...), ""
+		for i, width := range widths {
+			text += fmt.Sprintf("%*s  ", width, cells[i])
+		}
+		out.WriteString(strings.TrimRight(text+l.text, " ") + "\n")
 	}
-	return notes
 }

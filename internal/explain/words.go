@@ -1,0 +1,138 @@
+package explain
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/pipec-dev/pipec/dsl"
+	"github.com/pipec-dev/pipec/ir"
+	"github.com/pipec-dev/pipec/rt/printable"
+	"github.com/pipec-dev/pipec/rt/units"
+)
+
+// This file puts the model into the words that the formats for people share.
+// Whatever it returns is printable, and on one line.
+
+// fact is a named piece of text about a node.
+type fact struct{ Name, Text string }
+
+func (n Node) title() string { return printable.Text(n.Text) }
+
+func (n Node) properties() []fact {
+	columns := make([]string, len(n.Columns))
+	for i, column := range n.Columns {
+		columns[i] = dsl.Quote(column.Name) + " " + column.Type
+	}
+	if len(columns) == 0 {
+		columns = []string{"none"}
+	}
+	var facts []fact
+	for _, f := range []fact{{"columns", strings.Join(columns, ", ")}, {"order", n.Order}, {"partitions", n.Partitions}} {
+		if f.Text != "" {
+			facts = append(facts, fact{f.Name, printable.Text(f.Text)})
+		}
+	}
+	return facts
+}
+
+func (n Node) reasons() []string {
+	reasons := make([]string, len(n.Reasons))
+	for i, reason := range n.Reasons {
+		reasons[i] = printable.Text(reason)
+	}
+	return reasons
+}
+
+// figureNames are those of Node.figures. A plan that has not run has only the first.
+var figureNames = []string{"rows", "actual", "time", "memory", "spill", "skew"}
+
+// figures has an empty text for each that does not apply.
+func (n Node) figures() []string {
+	estimate := "?"
+	if n.EstimatedRows != nil {
+		estimate = ir.FormatRows(*n.EstimatedRows)
+	}
+	if n.Actual == nil {
+		return []string{estimate}
+	}
+	var took, memory, spill, skew string
+	total := n.Actual.total()
+	if len(n.Actual.Stages) > 0 {
+		took, memory = seconds(total.Seconds), units.FormatBytes(total.MemoryBytes)
+	}
+	if total.SpilledBytes > 0 {
+		spill = units.FormatBytes(total.SpilledBytes)
+	}
+	if total.Workers > 1 {
+		skew = fmt.Sprintf("%.2f", total.Skew)
+	}
+	return []string{estimate, grouped(n.Actual.Rows), took, memory, spill, skew}
+}
+
+func (n Node) namedFigures() (facts []fact) {
+	for i, figure := range n.figures() {
+		if figure != "" {
+			facts = append(facts, fact{figureNames[i], figure})
+		}
+	}
+	return facts
+}
+
+// stages has a sentence for each that the node ran.
+func (p *Plan) stages(n Node) (sentences []string) {
+	if n.Actual == nil {
+		return nil
+	}
+	for _, s := range n.Actual.Stages {
+		text := fmt.Sprintf("%s: %s, %s on %s", s.Name, seconds(s.Seconds), counted(int64(s.Tasks), "task"), counted(int64(s.Workers), "worker"))
+		lead := ", into"
+		for _, id := range s.Fills {
+			text, lead = text+fmt.Sprintf("%s the %s at line %d", lead, p.Nodes[id].Kind, p.Nodes[id].Line), " and"
+		}
+		sentences = append(sentences, printable.Text(text))
+	}
+	return sentences
+}
+
+func (r *Run) summary() string {
+	text := fmt.Sprintf("%s on %s: %s read, %s of memory for rows, %s spilled", seconds(r.Seconds), counted(int64(r.Workers), "worker"),
+		counted(r.RowsRead, "row"), units.FormatBytes(r.MemoryBytes), units.FormatBytes(r.SpilledBytes))
+	if r.RowsTrapped > 0 {
+		text += ", " + counted(r.RowsTrapped, "row") + " trapped"
+	}
+	return text + ". Nothing was written."
+}
+
+func seconds(s float64) string { return units.FormatTime(time.Duration(s * float64(time.Second))) }
+
+func counted(n int64, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return grouped(n) + " " + noun
+}
+
+// grouped spells a count with commas.
+func grouped(n int64) string {
+	text := strconv.FormatInt(n, 10)
+	for at := len(text) - 3; at > 0; at -= 3 {
+		text = text[:at] + "," + text[at:]
+	}
+	return text
+}
+
+// notes lists what goes under a node's title in plain text.
+func (p *Plan) notes(n Node) (notes []string) {
+	for _, f := range n.properties() {
+		notes = append(notes, f.Name+": "+f.Text)
+	}
+	for _, reason := range n.reasons() {
+		notes = append(notes, "* "+reason)
+	}
+	for _, stage := range p.stages(n) {
+		notes = append(notes, "> "+stage)
+	}
+	return notes
+}
