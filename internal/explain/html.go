@@ -120,14 +120,15 @@ func (p *Plan) pageEdge(e edge, boxes []*place) pageEdge {
 	path := fmt.Sprintf("M%d %d", x, y)
 	// It bends only in the gaps between levels.
 	rise := func(toX, floor, toY int) {
-		path += fmt.Sprintf("C%d %d %d %d %d %dV%d", x, y-gapY*2/3, toX, floor+gapY*2/3, toX, floor, toY)
+		bend := (y - floor) * 3 / 4
+		path += fmt.Sprintf("C%d %d %d %d %d %dV%d", x, y-bend, toX, floor+bend, toX, floor, toY)
 		x, y = toX, toY
 	}
 	for i := len(e.lanes) - 1; i >= 0; i-- {
 		rise(e.lanes[i].x, e.lanes[i].floor, e.lanes[i].y)
 	}
-	const reach = boxWidth / 3
-	rise(min(max(x, to.x-reach), to.x+reach), to.floor, to.y+to.height)
+	const reach, arrow = boxWidth / 3, 7
+	rise(min(max(x, to.x-reach), to.x+reach), to.floor+arrow, to.y+to.height+arrow)
 
 	var rows float64
 	if input.Actual != nil {
@@ -135,7 +136,7 @@ func (p *Plan) pageEdge(e edge, boxes []*place) pageEdge {
 	} else if input.EstimatedRows != nil {
 		rows = *input.EstimatedRows
 	}
-	const thinnest, thickest = 1.25, 7
+	const thinnest, thickest = 1.25, 6
 	weight := min(max(math.Log10(rows+1)*0.8, thinnest), thickest)
 	return pageEdge{input.ID, reader.ID, path, fmt.Sprintf("%.1f", weight), reader.builds(e.input)}
 }

@@ -7,10 +7,10 @@ import (
 
 // Sizes in the drawing, in pixels.
 const (
-	boxWidth, boxHeight = 260, 78
+	boxWidth, boxHeight = 228, 74
 	slimHeight          = 28 // of a projection, which is seldom of interest
 	laneWidth           = 8  // of an edge that passes a level
-	gapX, gapY          = 24, 28
+	gapX, gapY          = 20, 30
 	margin              = 24
 )
 

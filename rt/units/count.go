@@ -22,5 +22,5 @@ func FormatTime(d time.Duration) string {
 	case d >= time.Second-time.Millisecond/2:
 		return fmt.Sprintf("%.3gs", d.Seconds())
 	}
-	return fmt.Sprintf("%.3gms", d.Round(10*time.Microsecond).Seconds()*1000)
+	return fmt.Sprintf("%.3gms", d.Round(time.Microsecond).Seconds()*1000)
 }
