@@ -40,6 +40,7 @@ const usage = `usage: go run . [REPORT] [flags]
   orders        join_wide with its inputs in every order, built beside right, no and misleading data
   growth        the jobs with a memory limit, on ten times the data
   startup       the time that pipec run adds to a job, and a binary's size
+  builds        the time to build jobs of 300 columns and of 60 stages
   golang        jobs from go() to go(), against plain Go and duckdb-go
   checkpoints   jobs with and without an inserted checkpoint, and resumed
   outputs       the output methods
