@@ -17,7 +17,7 @@ archives:
       - goos: windows
         formats: [zip]
     wrap_in_directory: true
-    files: [README.md, docs, examples]
+    files: ["*.md", docs, examples, editors/vscode/*.json, editors/vscode/*.js]
 
 checksum:
   name_template: checksums.txt

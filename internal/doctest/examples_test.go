@@ -29,7 +29,9 @@ func TestExamples(t *testing.T) {
 	}
 	for _, p := range manual(t) {
 		t.Run(p.name, func(t *testing.T) {
-			t.Parallel()
+			if p.name != "README.md" { // which fills a cold Go cache once, for the others
+				t.Parallel()
+			}
 			r := newReader(t, p, tools)
 			r.follow(p)
 			if r.updated {
@@ -74,7 +76,7 @@ func newReader(t *testing.T, p *page, tools string) *reader {
 
 // compileGo builds the folder's packages against this checkout, and links nothing.
 const compileGo = `test -f go.mod || go mod init example.com/page
-go mod edit -replace github.com/pipec-dev/pipec=../pipec && go mod tidy && go list -export ./...`
+go mod edit -require github.com/pipec-dev/pipec@v0.0.0 -replace github.com/pipec-dev/pipec=../pipec && go mod tidy && go list -export ./...`
 
 func (r *reader) follow(p *page) {
 	var printed string // by the last job
