@@ -63,6 +63,7 @@ var columnHabits = []habit{
 	{`[{,] NAME , NAME`, "column $1 needs a type", "give each column its own, as in $1 int"},
 	{`[{,] NAME NAME (int|float|decimal|string|bytes|bool|date|timestamp)`, "a name with a space needs backticks", "write `$1 $2` $3, or NAME $3 from \"$1 $2\""},
 	{`NAME NAME (?:\? )?NAME NAME`, "a comma is missing before $3", "put a comma or a line end between columns"},
+	{`\} \|`, "stages cannot follow a declaration", "start a pipeline with the source's name on a new line: NAME | ..."},
 	{`\) \( NAME NAME`, "columns go in braces", "write { $1 $2, ... }"},
 }
 
