@@ -50,6 +50,7 @@ var (
 	clusterPass      = pass{name: "cluster", run: clusterGroups}
 	unusedOutputPass = pass{name: "unused-output", run: dropUnobservedExchanges}
 	joinKeysPass     = pass{name: "join-keys", run: computeJoinKeys}
+	rereadPass       = pass{name: "reread", run: rereadSources}
 	checkpointsPass  = pass{name: "checkpoints", run: insertCheckpoints}
 	strategyPass     = pass{name: "strategy", run: chooseMergeJoins}
 	unusedSortPass   = pass{name: "unused-sort", run: dropUnobservedSorts}
@@ -90,6 +91,7 @@ var schedule = []pass{
 	simplifyPass,
 	buildSidePass,
 	defaultsPass,
+	rereadPass,
 	checkpointsPass,
 	prunePass,
 	estimatesPass,
@@ -132,6 +134,9 @@ var constraints = []struct{ before, after pass }{
 	{unusedOutputPass, positionsPass},  // a dropped output displaces no rows
 	{checkpointsPass, prunePass},       // its costs count only the columns that are read
 	{joinKeysPass, prunePass},          // it frees columns
+	{defaultsPass, rereadPass},         // it looks for probe sides
+	{rereadPass, checkpointsPass},      // reading again costs less than a checkpoint
+	{rereadPass, prunePass},            // each reading needs fewer columns
 	{defaultsPass, checkpointsPass},    // which side is built decides what streams
 }
 
