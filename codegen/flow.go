@@ -56,12 +56,13 @@ func (f *flow) column(column ir.Column) scalar.Value {
 		if !ok {
 			panic(fmt.Sprintf("codegen: column %s is read where it does not exist", column.Name))
 		}
-		f.ready[column.ID] = f.block.Let(column.Name, from.get(f))
+		f.ready[column.ID] = f.bind(column.Name, from.get(f))
 	}
 	return f.ready[column.ID]
 }
 
 func (f *flow) columns(columns []ir.Column) []scalar.Value {
+	f.getWide(columns)
 	values := make([]scalar.Value, len(columns))
 	for i, column := range columns {
 		values[i] = f.column(column)

@@ -22,7 +22,9 @@ type function struct {
 
 	once        map[string]string // the prologue's variables, by their values
 	scratchName string
-	outputs     []jen.Code // the inputs that it feeds, as the plan method spells them
+	frame       *scalar.Frame // nil unless its rows are wide
+	parses      bool          // it is the kernel of a source
+	outputs     []jen.Code    // the inputs that it feeds, as the plan method spells them
 	fed         map[string]bool
 }
 
@@ -98,7 +100,8 @@ func (g *generator) global(hint string, init jen.Code) jen.Code {
 type loop struct {
 	param jen.Code // the batch; nil if the kernel makes its own rows
 	// over is the loop's header, with and without the variable for the current row.
-	over func(used bool) jen.Code
+	over   func(used bool) jen.Code
+	parses bool // the batch is a source's
 }
 
 // kernel is a method that takes an operator's rows to the next operators.
@@ -121,6 +124,7 @@ func (k *kernel) current(name string) *jen.Statement {
 // finish writes the kernel for n's rows, whose columns it has been provided
 // with. It returns the method and the inputs that it feeds, as arguments.
 func (k *kernel) finish(n ir.Node, hint, what string, l loop) []jen.Code {
+	k.parses = l.parses
 	k.limitWorkers(n)
 	k.pass(n)
 	name, params := k.gen.members.Name(hint), []jen.Code{workerParam()}

@@ -91,7 +91,7 @@ func vector(t ir.Type, at int) *jen.Statement {
 
 // hasState compares the state of a row in a column's vector.
 func (f *flow) hasState(column ir.Column, at int, row jen.Code, op, state string) *jen.Statement {
-	return f.hoist(column.Name+" vector", vector(column.Type, at)).Dot("State").Index(row).Op(op).Add(f.gen.parquet(state))
+	return f.hoistCheap(column.Name+" vector", vector(column.Type, at)).Dot("State").Index(row).Op(op).Add(f.gen.parquet(state))
 }
 
 // fromVector reads a value, and fails if it is bad.
@@ -106,7 +106,7 @@ func (f *flow) fromVector(column ir.Column, at int, row jen.Code) scalar.Value {
 
 // inVector reads a value that is not bad.
 func (f *flow) inVector(column ir.Column, at int, row jen.Code) scalar.Value {
-	value := f.hoist(column.Name+" vector", vector(column.Type, at)).Dot("Values").Index(row)
+	value := f.hoistCheap(column.Name+" vector", vector(column.Type, at)).Dot("Values").Index(row)
 	v := scalar.Value{Type: column.Type, Expr: scalar.Atom(jen.Id(f.define(column.Name, value)))}
 	if column.Type.Nullable {
 		v.Null = new(scalar.Atom(jen.Id(f.define(column.Name+" null", f.hasState(column, at, row, "==", "Null")))))

@@ -114,7 +114,8 @@ func (g *generator) csvScan(n *ir.Scan, connector *ir.CSV, path jen.Code) (sourc
 // overBatch is a loop over the rows of a source's batch, by number.
 func overBatch(batch jen.Code) loop {
 	return loop{
-		param: jen.Id("in").Op("*").Add(batch),
+		parses: true,
+		param:  jen.Id("in").Op("*").Add(batch),
 		over: func(used bool) jen.Code {
 			if !used {
 				return jen.Range().Id("in").Dot("Len").Call()
@@ -154,7 +155,7 @@ func shortParse(t ir.Type, options csv.Options, text jen.Code) jen.Code {
 func parseField(f *flow, field ir.Field, options csv.Options, index jen.Code) scalar.Value {
 	in := func(method string, args ...jen.Code) *jen.Statement { return jen.Id("in").Dot(method).Call(args...) }
 	column := field.Column
-	text := in("Field", index, f.hoist(column.Name+" at", in("Column", jen.Lit(field.Index))))
+	text := in("Field", index, f.hoistCheap(column.Name+" at", in("Column", jen.Lit(field.Index))))
 	name, ok := jen.Id(f.block.Name(column.Name)), jen.Id(f.block.OK())
 	parse := func(into jen.Code) []jen.Code {
 		args := []jen.Code{text}

@@ -26,6 +26,7 @@ type Expr struct {
 	literal bool     // its value is known, though Go may not call it constant
 	integer *big.Int // the value of an int64 literal, whose code is untyped
 	narrow  *Expr    // the int64 that an Int128 was widened from
+	framed  bool     // it is a field of a Frame
 	lasting bool     // it is an ordinary Go string, which nothing will overwrite
 }
 
@@ -94,7 +95,7 @@ func (e Expr) lasts() bool { return e.lasting || e.literal }
 func (e Expr) same(other Expr) bool { return e.text == other.text }
 
 // simple reports whether a variable would add nothing to e.
-func (e Expr) simple() bool { return e.literal || token.IsIdentifier(e.text) }
+func (e Expr) simple() bool { return e.literal || e.framed || token.IsIdentifier(e.text) }
 
 // call calls e.
 func (e Expr) call(args ...Expr) Expr {
