@@ -58,6 +58,10 @@ func execute() error {
 		return err
 	}
 	command, err := parser.Parse(os.Args[1:])
+	if wrong, ok := errors.AsType[*kong.ParseError](err); ok && len(os.Args) == 1 {
+		parser.Stdout = os.Stderr
+		return errors.Join(exitStatus(statusUsage), wrong.Context.PrintUsage(false))
+	}
 	if err != nil {
 		return usageError{fmt.Errorf(`%w; see "pipec --help"`, err)}
 	}
