@@ -70,7 +70,7 @@ byId("zoom-in").addEventListener("click", () => setZoom(zoom * 1.25));
 byId("zoom-out").addEventListener("click", () => setZoom(zoom / 1.25));
 byId("zoom-fit").addEventListener("click", () => setZoom(Math.min(canvas.clientWidth / width, canvas.clientHeight / height, 1)));
 
-const smallestLegible = 0.7;
+const smallestLegible = 0.6;
 setZoom(Math.max(Math.min(canvas.clientWidth / width, 1), smallestLegible));
 const linked = nodes.find((node) => "#n" + node.dataset.node === location.hash);
 const start = linked ?? nodes.find((node) => node.matches(".write")) ?? nodes[0];
