@@ -137,7 +137,13 @@ type Remote interface {
 	Destination(path string) sink.Destination
 	Create(ctx context.Context, path string, create bool) (sink.Target, error)
 	CreateTree(ctx context.Context, path string, create, partitioned bool) (sink.Tree, error)
+
+	// RemoveAll removes the objects in a folder, and aborts the uploads to it.
+	RemoveAll(ctx context.Context, folder string) error
 }
+
+// Pieces is the remote folder in which a cluster's tasks leave pieces of an output. No source reads it.
+const Pieces = "_pipec-pieces/"
 
 // RemoteMemory is what a Content that is read in order may hold, and what a
 // remote target holds until it is many gigabytes long.

@@ -12,7 +12,6 @@ import (
 	"github.com/pipec-dev/pipec/rt/abort"
 	"github.com/pipec-dev/pipec/rt/cluster"
 	"github.com/pipec-dev/pipec/rt/hashtable"
-	"github.com/pipec-dev/pipec/rt/sink"
 )
 
 // Remote is where Distribute has a plan's tasks run.
@@ -35,13 +34,14 @@ type coordinator struct {
 
 	feeds   map[int]*feed // by channel
 	tables  map[*Join]int // the sizes of the broadcast ones that are still needed
-	scratch map[*Write]*sink.Scratch
+	scratch map[*Write]string
 	buffer  []byte
 
-	started  int          // stages
-	held     map[int]bool // stages whose blocks the engine keeps
-	finished int          // nodes
-	totals   rt.Stats
+	started   int          // stages
+	held      map[int]bool // stages whose blocks the engine keeps
+	finished  int          // nodes
+	totals    rt.Stats
+	published bool
 }
 
 // Distribute is Run on a cluster, whose tasks have the memory that config gives.
@@ -63,12 +63,13 @@ func (p *Plan) Distribute(ctx context.Context, config Config, on Remote) (rt.Sta
 	defer r.close()
 	c := &coordinator{
 		run: r, driver: on.Driver, setup: on.Setup,
-		feeds: map[int]*feed{}, tables: map[*Join]int{}, scratch: map[*Write]*sink.Scratch{}, held: map[int]bool{},
+		feeds: map[int]*feed{}, tables: map[*Join]int{}, scratch: map[*Write]string{}, held: map[int]bool{},
 	}
 	err = r.complete(func() error {
 		c.sizes = r.sizeTasks(on.Slots)
 		return abort.Catch(c.finishNodes)
 	})
+	c.published = err == nil
 	stats := c.totals
 	stats.Duration, stats.Workers = time.Since(r.start), on.Slots
 	stats.RowsWritten += r.rowsWritten.Load()

@@ -125,7 +125,7 @@ func (c *coordinator) sampleScan(s *splitter) {
 		return !f.sorted || f.routed || f.channels != nil || !feedsLast(s.node, in.node)
 	})
 	count := int64(max(leastSlices, slicesPerPartition*c.sizes.partitions))
-	if len(sorts) == 0 || s.extent.Guess == nil || s.extent.Bytes < part*count*c.sizes.slice {
+	if len(sorts) == 0 || s.extent.Guess == nil || s.extent.Objects != nil || s.extent.Bytes < part*count*c.sizes.slice {
 		return
 	}
 	found := s.complete(s.extent.Guess(c.ctx, s.extent.Bytes/count, c.sizes.slice))
@@ -135,7 +135,7 @@ func (c *coordinator) sampleScan(s *splitter) {
 		picked, bytes = append(picked, found[i]), bytes+found[i].End-found[i].Start
 	}
 	if bytes > s.extent.Bytes/2 {
-		return // whole files, which are compressed or remote
+		return // whole files, which are compressed
 	}
 	r := c.newRound(s.node, toSample)
 	for some := range slices.Chunk(picked, slicesPerTask) {

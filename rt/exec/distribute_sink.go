@@ -4,9 +4,12 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"path"
 	"slices"
+	"time"
 
 	"github.com/pipec-dev/pipec/rt/abort"
+	"github.com/pipec-dev/pipec/rt/access"
 	"github.com/pipec-dev/pipec/rt/cluster"
 	"github.com/pipec-dev/pipec/rt/sink"
 	"github.com/pipec-dev/pipec/rt/vfs"
@@ -17,15 +20,48 @@ func (c *coordinator) sinkSpec(s *Write) sinkSpec {
 	if table, ok := s.target.(Table); ok {
 		return sinkSpec{Encoding: table.Encoding()}
 	}
-	if s.destination().Path == "" {
-		return sinkSpec{}
+	if _, made := c.scratch[s]; !made {
+		c.scratch[s] = c.makeScratch(s)
 	}
-	if c.scratch[s] == nil {
+	return sinkSpec{Scratch: cluster.Text(c.scratch[s])}
+}
+
+// makeScratch returns the folder for a sink's pieces, or nothing for a stream.
+func (c *coordinator) makeScratch(s *Write) string {
+	switch d := s.destination(); {
+	case d.Path != "":
 		scratch, err := sink.OpenScratch(c.config.Files, s.spec.Path)
 		abort.On(err)
-		c.scratch[s], c.atEnd = scratch, append(c.atEnd, scratch.Discard)
+		c.atEnd = append(c.atEnd, scratch.Discard)
+		return scratch.Path()
+	case d.Remote != "":
+		return c.makeRemoteScratch(s, d.Remote)
 	}
-	return sinkSpec{Scratch: cluster.Text(c.scratch[s].Path())}
+	return ""
+}
+
+// makeRemoteScratch stays in the folder that the job writes to, since it may have
+// no right to any other. A run that has published also removes what killed ones have left.
+func (c *coordinator) makeRemoteScratch(s *Write, destination string) string {
+	const cleanupLimit = time.Minute
+	ofAllRuns := destination + "/" + access.Pieces
+	if !s.isFolder() {
+		folder, name := path.Split(destination)
+		ofAllRuns = folder + access.Pieces + name + "/"
+	}
+	own := ofAllRuns + randomName() + "/"
+	c.atEnd = append(c.atEnd, func() {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(c.ctx), cleanupLimit)
+		defer cancel()
+		folder := own
+		if c.published {
+			folder = ofAllRuns
+		}
+		if err := s.spec.Means.Remote.RemoveAll(ctx, folder); err != nil {
+			c.config.Log.Warn(err.Error())
+		}
+	})
+	return own
 }
 
 // assemble gives a sink the pieces of a stage's tasks.
@@ -33,7 +69,7 @@ func (c *coordinator) assemble(s *Write, stage int, reports []report) {
 	blocks := cluster.Spool{Storage: c.config.Spill}
 	defer blocks.Close()
 	channel := s.channel()
-	if c.scratch[s] == nil && slices.ContainsFunc(reports, func(r report) bool { return r.Pieces[channel].Chunks != nil }) {
+	if c.scratch[s] == "" && slices.ContainsFunc(reports, func(r report) bool { return r.Pieces[channel].Chunks != nil }) {
 		abort.On(c.driver.Fetch(cluster.Channel{Stage: stage, Channel: channel}, blocks.Add))
 	}
 	byTask := map[int][]cluster.Held{}
@@ -41,12 +77,25 @@ func (c *coordinator) assemble(s *Write, stage int, reports []report) {
 		byTask[int(origin[0].Task)] = origin
 	}
 	for _, r := range reports {
-		if p := r.Pieces[channel]; p.File == "" {
+		switch p := r.Pieces[channel]; {
+		case p.File == "":
 			c.copyPiece(s, p, &blockReader{from: &blocks, blocks: byTask[r.Task]})
-		} else {
+		case access.IsRemote(string(p.File)):
+			c.copyObject(s, p)
+		default:
 			c.copyFile(s, p)
 		}
 	}
+}
+
+func (c *coordinator) copyObject(s *Write, p piece) {
+	remote := s.spec.Means.Remote
+	objects, err := remote.List(c.ctx, string(p.File))
+	abort.On(s.lostPiece(err))
+	content, err := remote.Open(c.ctx, objects[0])
+	abort.On(s.lostPiece(err))
+	defer func() { _ = content.Close() }() // it was only read
+	c.copyPiece(s, p, content)
 }
 
 func (c *coordinator) copyFile(s *Write, p piece) {

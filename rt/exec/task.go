@@ -60,7 +60,9 @@ func RunTask(ctx context.Context, config Config, in io.Reader, out io.Writer, pl
 	t.report = newReport(t.Index)
 	defer func() {
 		for _, piece := range t.pieces {
-			piece.release(err != nil)
+			if err != nil && piece.file != nil {
+				piece.file.Remove()
+			}
 		}
 	}()
 

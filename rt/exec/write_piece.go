@@ -1,14 +1,17 @@
 package exec
 
 import (
-	"crypto/rand"
 	"fmt"
 	"hash/crc32"
+	"io"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 
 	"github.com/pipec-dev/pipec/rt/abort"
+	"github.com/pipec-dev/pipec/rt/access"
 	"github.com/pipec-dev/pipec/rt/cluster"
+	"github.com/pipec-dev/pipec/rt/sink"
 	"github.com/pipec-dev/pipec/rt/vfs"
 )
 
@@ -48,17 +51,25 @@ func (p *piece) sum(bytes []byte) {
 type pieceWriter struct {
 	piece
 	write *Write
+	run   *run
 	// One of these is set, unless the task only samples.
 	scratch string
 	blocks  *outbox
 
-	files vfs.FS
-	file  *vfs.File
+	file pieceFile
+}
+
+// pieceFile is a piece in a scratch folder.
+type pieceFile interface {
+	io.Writer
+	Close() error
+	// Remove ignores errors: the coordinator removes whatever is left.
+	Remove()
 }
 
 func (t *task) openPiece(s *Write) *pieceWriter {
 	spec := t.Sinks[s.channel()]
-	w := &pieceWriter{write: s, files: t.config.Files}
+	w := &pieceWriter{write: s, run: t.run}
 	switch {
 	case t.Purpose == toSample:
 	case spec.Scratch != "":
@@ -115,42 +126,58 @@ func (w *pieceWriter) describe(c chunk, size int) {
 	})
 }
 
-// create makes a file that a coordinator of another user can read too. See sink.Scratch.
-func (w *pieceWriter) create() (err error) {
-	const mode = 0o644
-	path := filepath.Join(w.scratch, rand.Text())
-	if w.file, err = w.files.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode); err != nil {
+// randomName cannot be guessed: the runtime's generator is ChaCha8, seeded by the
+// system. Package crypto/rand would add to the size and the start of every job.
+func randomName() string { return fmt.Sprintf("%016x%016x", rand.Uint64(), rand.Uint64()) }
+
+func (w *pieceWriter) create() error {
+	if access.IsRemote(w.scratch) {
+		w.File = cluster.Text(w.scratch + randomName())
+		target, err := FilePlace{Path: string(w.File), Means: w.write.spec.Means}.openFile(w.run)
+		if err == nil {
+			w.file = remotePiece{target}
+		}
+		return err
+	}
+	const readable = 0o644 // by a coordinator of another user too; see sink.Scratch
+	w.File = cluster.Text(filepath.Join(w.scratch, randomName()))
+	file, err := w.run.config.Files.OpenFile(string(w.File), os.O_WRONLY|os.O_CREATE|os.O_EXCL, readable)
+	if err != nil {
 		return fmt.Errorf("%w (every machine must see %s at that path)", vfs.Cause(err), filepath.Dir(w.scratch))
 	}
-	w.File = cluster.Text(path)
-	return w.file.Chmod(mode)
+	w.file = localPiece{file}
+	return file.Chmod(readable)
 }
 
 func (w *pieceWriter) explain(err error) error {
-	if err == nil {
-		return nil
+	if err == nil || access.IsRemote(w.scratch) {
+		return err
 	}
 	return fmt.Errorf("cannot write %s: %w", w.write.spec.Path, vfs.Cause(err))
 }
 
-// finish does not sync the file: the coordinator checks it, and syncs its own copy.
 func (w *pieceWriter) finish() piece {
 	if w.blocks != nil {
 		w.blocks.flush()
 	}
-	if file := w.file; file != nil {
-		w.file = nil
-		abort.On(w.explain(file.Close()))
+	if w.file != nil {
+		abort.On(w.explain(w.file.Close()))
 	}
 	return w.piece
 }
 
-// release ignores errors: the coordinator removes whatever is left.
-func (w *pieceWriter) release(remove bool) {
-	if w.file != nil {
-		_ = w.file.Close()
+// localPiece is not synced: the coordinator checks it, and syncs its own copy.
+type localPiece struct{ *vfs.File }
+
+func (p localPiece) Remove() { _ = p.Release() }
+
+type remotePiece struct{ sink.Target }
+
+func (p remotePiece) Close() error {
+	if err := p.Prepare(); err != nil {
+		return err
 	}
-	if remove && w.File != "" {
-		_ = w.files.Remove(string(w.File))
-	}
+	return p.Publish()
 }
+
+func (p remotePiece) Remove() { p.Discard() }

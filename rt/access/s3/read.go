@@ -85,6 +85,9 @@ func (c *content) Read(p []byte) (int, error) {
 	return n, nil
 }
 
+// Skip makes Read go on from an offset.
+func (c *content) Skip(to int64) { c.next, c.fetches = to, nil }
+
 func (c *content) ReadAt(p []byte, offset int64) (n int, err error) {
 	want := int(min(int64(len(p)), max(c.size-offset, 0)))
 	for attempt := 1; n < want; attempt++ {

@@ -77,6 +77,22 @@ func (o object) remove(ctx context.Context) error {
 	return o.client.RemoveObject(ctx, o.bucket, o.key, minio.RemoveObjectOptions{})
 }
 
+func (s *store) RemoveAll(ctx context.Context, folder string) error {
+	o, err := s.at(folder)
+	if err != nil {
+		return err
+	}
+	uploads, err := o.uploads(ctx, func(string) bool { return true })
+	for _, u := range uploads {
+		err = errors.Join(err, o.sibling(u.Key).abort(ctx, u.ID))
+	}
+	objects, listErr := o.list(ctx, true)
+	for _, info := range objects {
+		err = errors.Join(err, o.sibling(info.Key).remove(ctx))
+	}
+	return failed("remove", folder, errors.Join(err, listErr))
+}
+
 func code(err error) string {
 	response, _ := errors.AsType[minio.ErrorResponse](err)
 	return response.Code

@@ -8,6 +8,7 @@ import (
 
 	"github.com/minio/minio-go/v7"
 
+	"github.com/pipec-dev/pipec/rt/access"
 	"github.com/pipec-dev/pipec/rt/index"
 	"github.com/pipec-dev/pipec/rt/sink"
 )
@@ -94,7 +95,7 @@ func (t *tree) startFolder(name string) error {
 	}
 	ours := func(key string) bool {
 		base := strings.TrimPrefix(key, folder.key)
-		return base == index.FileName || isPart(base) && !strings.Contains(base, "/")
+		return base == index.FileName || strings.HasPrefix(base, access.Pieces) || isPart(base) && !strings.Contains(base, "/")
 	}
 	var stale []string
 	for _, info := range present {
