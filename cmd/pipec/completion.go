@@ -1,7 +1,9 @@
 package main
 
 import (
+	"maps"
 	"os"
+	"slices"
 
 	"github.com/alecthomas/kong"
 	kongcompletion "github.com/jotaen/kong-completion"
@@ -31,5 +33,6 @@ func answerShell(parser *kong.Kong) (answered bool, err error) {
 		command.Args = args
 		root.Sub[name] = command
 	}
+	root.Sub["explain"].GlobalFlags["--format"] = complete.PredictSet(slices.Sorted(maps.Keys(explainFormats))...)
 	return complete.New(parser.Model.Name, root).Complete(), nil
 }

@@ -1,7 +1,11 @@
 package check
 
 import (
+	"flag"
 	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -203,6 +207,33 @@ func TestVocabularyIsDocumented(t *testing.T) {
 	for name := range connectors {
 		if named(Vocabulary(ConnectorSymbol), name) == nil {
 			t.Errorf("%s has no entry in glossary.go", name)
+		}
+	}
+}
+
+var damageRounds = flag.Int("damage", 3, "times to damage each golden job in TestSurveyDamagedJobs")
+
+// Whatever is cut from a job or typed into it, the answers lie within the file.
+func TestSurveyDamagedJobs(t *testing.T) {
+	paths, err := filepath.Glob("../../testdata/golden/*/*.pipe")
+	if err != nil || len(paths) == 0 {
+		t.Fatal("no golden jobs", err)
+	}
+	random := rand.New(rand.NewPCG(3, 4))
+	typed := append(strings.Fields("( ) [ ] { } | , . = : \" ` ${ // 😀 as by on with join"), "", " ", "\n", "\r")
+	for _, path := range paths {
+		job, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for range *damageRounds {
+			cut := random.IntN(len(job))
+			text, at := marked(string(job[:cut]) + typed[random.IntN(len(typed))] + "^" + string(job[min(cut+random.IntN(3)*random.IntN(20), len(job)):]))
+			completed(text, at)
+			file := dsl.Salvage("job.pipe", text)
+			if s, reach := Describe(file, file.OnName(at), Options{}); s != nil && (reach.End.Line > len(file.Lines) || reach.Start.Compare(at) > 0) {
+				t.Errorf("at %v, the range is %v in\n%s", at, reach, text)
+			}
 		}
 	}
 }
