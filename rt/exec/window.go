@@ -1,7 +1,10 @@
 package exec
 
 import (
+	"slices"
+
 	"github.com/pipec-dev/pipec/rt/exchange"
+	"github.com/pipec-dev/pipec/rt/sorter"
 	"github.com/pipec-dev/pipec/rt/window"
 )
 
@@ -45,11 +48,53 @@ func (op *Window) finish(r *run) error {
 	defer op.kept.release()
 	kept := op.kept.rows()
 	cuts := exchange.Cuts(r.limits.taskSize, kept)
+	_, total := kept.Size()
+	sorted := make([]*window.Rows, len(cuts)-1)
+	for task := range sorted {
+		from := kept.Slice(cuts[task], cuts[task+1])
+		if _, bytes := from.Size(); r.limits.workers > 1 && bytes > max(3*r.limits.sortSize, total/(2*r.limits.workers)) {
+			var err error
+			if sorted[task], err = op.sortTogether(r, from); err != nil {
+				return err
+			}
+		}
+	}
 	s := r.newStage(op.node.name, op.node)
 	s.taskOutput = r.limits.sortSize
-	return s.each(len(cuts)-1, func(w *Worker, task int) error {
-		rows := window.Sort(r.space, kept.Slice(cuts[task], cuts[task+1]), r.limits.task, func() { w.check(nil) })
+	return s.each(len(sorted), func(w *Worker, task int) error {
+		rows, sorting := sorted[task], windowSorter(w)
+		if rows == nil {
+			rows = sorting.Sort(kept.Slice(cuts[task], cuts[task+1]))
+		}
 		defer rows.Close()
+		rows.Check = sorting.Check
 		return op.kernel(w, rows)
+	})
+}
+
+func windowSorter(w *Worker) window.Sorter {
+	return window.Sorter{Space: w.stage.run.space, Size: w.stage.run.limits.task, Check: func() { w.check(nil) }}
+}
+
+// sortTogether has all workers sort partitions that would keep one busy long after the others.
+func (op *Window) sortTogether(r *run, from exchange.Rows) (rows *window.Rows, _ error) {
+	runs := make([][]*sorter.Run, len(from.Writers))
+	err := r.newStage(op.node.name+": sort", nil).each(len(runs), func(w *Worker, task int) error {
+		runs[task] = windowSorter(w).Runs(exchange.Rows{Writers: from.Writers[task : task+1], First: from.First, End: from.End})
+		return nil
+	})
+	if err == nil {
+		err = r.newStage(op.node.name+": gather runs", nil).each(1, func(w *Worker, _ int) error {
+			rows = windowSorter(w).Merge(slices.Concat(runs...))
+			return nil
+		})
+	}
+	if err != nil {
+		return nil, err
+	}
+	ranges := rows.Ranges()
+	return rows, r.newStage(op.node.name+": merge", nil).each(len(ranges), func(_ *Worker, task int) error {
+		rows.List(ranges[task])
+		return nil
 	})
 }

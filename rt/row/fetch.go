@@ -18,6 +18,18 @@ func Fetch(addresses []Row) {
 	runtime.KeepAlive(sum)
 }
 
+// FetchRows brings the first and the last line of each row into the cache.
+//
+//go:norace
+func FetchRows(rows []Row) {
+	Fetch(rows)
+	var sum byte
+	for _, r := range rows {
+		sum += *(*byte)(r.pointer(r.Size() - 1))
+	}
+	runtime.KeepAlive(sum)
+}
+
 // Fetch brings the page into the cache, which following its rows would do a line at a time.
 //
 //go:norace

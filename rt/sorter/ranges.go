@@ -21,6 +21,11 @@ func Size(runs []*Run) (bytes int) {
 	return bytes
 }
 
+// InMemory reports whether no run is spilled, so that their rows stay where Merge finds them.
+func InMemory(runs []*Run) bool {
+	return !slices.ContainsFunc(runs, func(run *Run) bool { return run.file != nil })
+}
+
 // SeekCost is about how many bytes are read in vain to start a range in every run.
 func SeekCost(runs []*Run) (bytes int) {
 	for _, run := range runs {

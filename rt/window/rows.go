@@ -3,28 +3,24 @@ package window
 import (
 	"iter"
 	"math"
-	"slices"
+	"sort"
 
-	"github.com/pipec-dev/pipec/rt/exchange"
-	"github.com/pipec-dev/pipec/rt/mem"
 	"github.com/pipec-dev/pipec/rt/row"
 	"github.com/pipec-dev/pipec/rt/sorter"
 	"github.com/pipec-dev/pipec/rt/spill"
 )
 
-// checkEvery is how many rows a cursor passes between looking for cancellation.
-const checkEvery = 1 << 14
-
 // Rows is some partitions, sorted and numbered from 0.
 type Rows struct {
 	// Start and End bound the rows of the current key.
 	Start, End int
+	// Check is that of a Sorter.
+	Check func()
 
 	space  spill.Space
-	check  func()
 	count  int
 	sorted []row.Row     // if they fit in memory
-	runs   []*sorter.Run // if not
+	runs   []*sorter.Run // unless they were sorted whole
 	blocks [][]byte
 	stops  []func()
 
@@ -33,57 +29,6 @@ type Rows struct {
 	state []byte
 	used  int // bytes of state
 	peer  []byte
-}
-
-// Sort orders rows within about size bytes. It and the cursors call check now
-// and then, which may abort.
-func Sort(space spill.Space, from exchange.Rows, size int, check func()) *Rows {
-	count, bytes := from.Size()
-	rows := &Rows{space: space, check: check, count: count}
-	need := bytes + count*(sorter.SortingSize+row.WordSize)
-	if need <= size || space.Share.Take(need) {
-		rows.sortInMemory(from, bytes)
-		if need > size {
-			rows.stops = append(rows.stops, func() { space.Share.Give(need) })
-		}
-	} else {
-		rows.sortInRuns(from, size)
-	}
-	rows.scout = rows.Cursor()
-	return rows
-}
-
-// sortInMemory gathers the rows first: that costs less than sorting them where they lie.
-func (rows *Rows) sortInMemory(from exchange.Rows, bytes int) {
-	pool := rows.space.Pool
-	rows.blocks = [][]byte{pool.Get(bytes), pool.Get(rows.count * row.WordSize)}
-	gathered := rows.blocks[0][:0]
-	for page := range from.Pages {
-		gathered = append(gathered, page.Bytes()...)
-	}
-	page := row.PageOf(gathered)
-	rows.sorted = page.Take(mem.View[row.Row](rows.blocks[1], rows.count)[:0])
-	sorter.SortRows(pool, rows.sorted)
-}
-
-// sortInRuns leaves so few runs that every cursor can merge them for itself.
-func (rows *Rows) sortInRuns(from exchange.Rows, size int) {
-	const cursors = 16
-	w := sorter.NewWriter(rows.space, size, 0, sorter.NoLimit)
-	for page := range from.Pages {
-		rows.check()
-		for r := page.Start; r < page.End; r = r.Next() {
-			w.Add(r.Size()).CopyFrom(r)
-		}
-	}
-	for rows.runs = w.Finish(); len(rows.runs) > sorter.FanIn(rows.runs, size/cursors); {
-		var merged []*sorter.Run
-		for group := range slices.Chunk(rows.runs, sorter.FanIn(rows.runs, size)) {
-			merged = append(merged, sorter.Combine(rows.space, group, 0))
-		}
-		sorter.Release(rows.space, rows.runs)
-		rows.runs = merged
-	}
 }
 
 // Close discards the rows.
@@ -102,11 +47,24 @@ func (rows *Rows) NextKey() bool {
 	if rows.Start = rows.End; rows.Start == rows.count {
 		return false
 	}
+	if rows.sorted != nil {
+		rows.End += keyLength(rows.sorted[rows.Start:])
+		return true
+	}
 	rows.key = append(rows.key[:0], keyOf(rows.scout.At(rows.Start))...)
 	for rows.End++; rows.End < rows.count && keyOf(rows.scout.At(rows.End)) == string(rows.key); {
 		rows.End++
 	}
 	return true
+}
+
+// keyLength counts the rows that have the key of the first, without reading most of them.
+func keyLength(sorted []row.Row) int {
+	key, known, step := keyOf(sorted[0]), 1, 1
+	for ; known+step <= len(sorted) && keyOf(sorted[known+step-1]) == key; step = max(known/2, 1) {
+		known += step
+	}
+	return known + sort.Search(min(step-1, len(sorted)-known), func(i int) bool { return keyOf(sorted[known+i]) != key })
 }
 
 // NewPeer reports whether r, the next row, differs from the one before it in
@@ -152,9 +110,10 @@ func (c *Cursor) At(i int) row.Row {
 
 func (c *Cursor) advance(i int) {
 	rows := c.rows
-	rows.check()
-	if rows.runs == nil {
-		c.first, c.batch = i, rows.sorted[i:min(i+checkEvery, rows.count)]
+	rows.Check()
+	if rows.sorted != nil {
+		c.first, c.batch = i, rows.sorted[i:min(i+row.BatchRows, rows.count)]
+		row.FetchRows(c.batch)
 		return
 	}
 	if c.next == nil {
