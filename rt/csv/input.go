@@ -50,11 +50,15 @@ func fileMagics() []string {
 func (s *fileScan) openInput(f files.File) (*input, error) {
 	in := &input{File: f, end: f.Size}
 	h, name := &head{line: 1, memory: &s.memory}, f.Name()
-	if f.Sequential() {
+	open, sequential := files.OpenCounted, f.Sequential()
+	if s.takesPart(f) {
+		open, sequential = files.OpenPart, false
+	}
+	if sequential {
 		text := s.ahead.Open(f, s.waiting)
 		h.from, in.closer = text, text
 	} else {
-		content, err := files.OpenCounted(s.ctx, s.env, f)
+		content, err := open(s.ctx, s.env, f)
 		if err != nil {
 			return nil, err
 		}
@@ -69,7 +73,7 @@ func (s *fileScan) openInput(f files.File) (*input, error) {
 		_ = in.close() // the first error is the one to report
 		return nil, err
 	}
-	in.offset, in.firstLine, in.decoded = h.offset, h.line, in.unitSize > 0 || f.Sequential()
+	in.offset, in.firstLine, in.decoded = h.offset, h.line, in.unitSize > 0 || sequential
 	// Files that the system makes up as they are read claim to be empty.
 	if f.Stream() || f.Size == 0 || in.decoded {
 		in.stream = h.rest()

@@ -19,11 +19,11 @@ func (s *Source) guessSplits(ctx context.Context, size, take int64) ([]source.Sp
 			return s.Splits(ctx, size) // which refuses it
 		}
 		whole := source.Split{Path: f.Path, End: f.Size, Line: 1}
-		if f.Size <= take || f.Sequential() {
+		if f.Size <= take || f.Compressed() {
 			splits = append(splits, whole)
 			continue
 		}
-		scan := s.newScan(ctx, nil, nil)
+		scan := s.newScan(ctx, nil, &source.Split{})
 		cut, err := scan.guessCuts(f, size, take)
 		if _ = scan.Close(); err != nil || cut == nil {
 			cut = []source.Split{whole} // reading it reports the fault, in its turn
@@ -31,6 +31,11 @@ func (s *Source) guessSplits(ctx context.Context, size, take int64) ([]source.Sp
 		splits = append(splits, cut...)
 	}
 	return splits, context.Cause(ctx)
+}
+
+// takesPart reports whether the scan's split is less than its file.
+func (s *fileScan) takesPart(f files.File) bool {
+	return s.split != nil && (s.split.Start > 0 || s.split.End < f.Size)
 }
 
 func (s *fileScan) guessCuts(f files.File, size, take int64) (splits []source.Split, err error) {
