@@ -47,6 +47,7 @@ const usage = `usage: go run . [REPORT] [flags]
   stores        stores, against SQLite, a plain loop and redis-benchmark
   sql           databases, against their own clients
   sweep         every stage, function, type and format on seeded data, against DuckDB
+  editor        pipec check and the language server, on jobs of 500 lines
   data          only make the inputs
 
 `
