@@ -7,7 +7,11 @@ import "github.com/pipec-dev/pipec/ir"
 // dropping it and hashing is cheaper.
 func clusterGroups(plan *ir.Plan, _ Data) {
 	for _, n := range plan.Nodes() {
-		if group, ok := n.(*ir.Group); ok && arrivesClustered(group) {
+		switch group, ok := n.(*ir.Group); {
+		case !ok || len(group.Keys) == 0:
+		case !arrivesClustered(group):
+			note(group, "exchanges partial results by hash, since the rows of one key may reach any worker")
+		default:
 			group.Clustered = true
 			note(group, "needs no exchange: line %d gives the rows of each key together", lineOf(streamStart(group.Input)))
 		}

@@ -10,7 +10,11 @@ import (
 func planSplits(plan *ir.Plan, data Data) {
 	for _, n := range plan.Nodes() {
 		scan, ok := n.(*ir.Scan)
-		if !ok || fileOf(scan.Source) == nil {
+		if !ok || ir.FileOf(scan.Source.Connector) == nil {
+			continue
+		}
+		if reason := splitsByFormat(scan.Source); reason != "" {
+			note(scan, "%s", reason)
 			continue
 		}
 		piece, sample := ir.FormatBytes(csv.PieceSize), data.Sample(scan.Source)
@@ -25,4 +29,15 @@ func planSplits(plan *ir.Plan, data Data) {
 			note(scan, "%s in %d byte ranges of %s, each settled at a record boundary as the job runs", size, scan.Splits, piece)
 		}
 	}
+}
+
+// splitsByFormat gives the reason for a source that cannot be cut at byte offsets.
+func splitsByFormat(source *ir.Source) string {
+	if fileOf(source) == nil {
+		return "split by row groups, which are cut further if they are large or too few for the workers"
+	}
+	if formats := ir.FileOf(source.Connector).Compressions(false); len(formats) == 1 {
+		return string(formats[0]) + " cannot be split: each file is unpacked in order, and the workers share its text"
+	}
+	return ""
 }

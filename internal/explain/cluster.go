@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/pipec-dev/pipec/ir"
+	"github.com/pipec-dev/pipec/rt/printable"
 )
 
 // clusterStage is work that a cluster's tasks do without exchanging rows.
@@ -21,6 +22,7 @@ type clusterStage struct {
 // sizes that the job meets as it runs is given with both outcomes.
 func ClusterStages(w io.Writer, plan *ir.Plan) error {
 	var stages []*clusterStage
+	conceal := ir.Concealer(plan)
 	rowsIn := map[ir.Node][]*clusterStage{}
 	for _, n := range plan.Nodes() {
 		for _, input := range n.Inputs() {
@@ -42,7 +44,7 @@ func ClusterStages(w io.Writer, plan *ir.Plan) error {
 			place = strconv.Itoa(at)
 		}
 		for _, s := range rowsIn[n] {
-			s.steps = append(s.steps, fmt.Sprintf("%4s  %s", place, ir.Describe(n)))
+			s.steps = append(s.steps, fmt.Sprintf("%4s  %s", place, printable.Text(conceal(ir.Describe(n)))))
 		}
 	}
 	var b strings.Builder

@@ -120,6 +120,12 @@ t | where k > 1.5 | select k | write log()`
 			}
 		}
 	}
+	must(t, os.Setenv("EXPLAINED_LEAST", "424242")) // not t.Setenv, as the test is parallel
+	const fromEnv = `source t = sql(%q, query: "SELECT id FROM shown WHERE id::text > $1", args: (env("EXPLAINED_LEAST"))) { id int }
+t | write log()`
+	if got := explained(t, fmt.Sprintf(fromEnv, s.url)); strings.Contains(got, "424242") || !strings.Contains(got, "SQL, in outline") {
+		t.Errorf("want an outline without the variable's value in\n%s", got)
+	}
 	silent := strings.Replace(s.url, s.host(t), servertest.Proxy(t, s.host(t), func(int) servertest.Fate { return servertest.Cut }), 1)
 	if got := explained(t, fmt.Sprintf(job, silent, "shown")); !strings.Contains(got, "cannot connect") {
 		t.Error(got)
