@@ -63,15 +63,20 @@ func (op *group) feed(f *flow, _ int) {
 	table := f.port("groups", member(op.field), op.table)
 	keys := f.evalKeys(op.keys)
 	key := f.searchKey(op.key, keys)
-	found, rec := f.find(table, key), key.record(op.layout)
+	found := f.find(table, key)
 
 	args := op.states.evaluate(f) // while the search waits for memory
-	insert := f.block.Nested()
-	insert.Add(jen.Add(found).Op("=").Add(table().Dot("Insert").Call(key.hash, rec.totalSize())))
+	f.add(jen.If(jen.Add(found).Op("==").Lit(0)).Block(op.insert(f, table(), key, found)...))
+	op.states.update(f, table(), found, args)
+}
+
+// insert spells the adding of a row for a key that was not found.
+func (op *group) insert(f *flow, table jen.Code, key hashedKey, found *jen.Statement) []jen.Code {
+	insert, rec := f.block.Nested(), key.record(op.layout)
+	insert.Add(jen.Add(found).Op("=").Add(table).Dot("Insert").Call(key.hash, rec.totalSize()))
 	rec.store(insert, found)
 	if first := len(key.values) + 1; first <= op.layout.fields {
 		insert.Add(jen.Add(found).Dot("Clear").Call(jen.Lit(first), jen.Lit(op.layout.fields+1)))
 	}
-	f.add(jen.If(jen.Add(found).Op("==").Lit(0)).Block(insert.Code()...))
-	op.states.update(f, table(), found, args)
+	return insert.Code()
 }
