@@ -68,9 +68,14 @@ func Prefix(key string, skip int) uint64 {
 	if len(key) >= 8 {
 		return bits.ReverseBytes64(load64(key, len(key)-8)) << uint(8*(skip+8-len(key)))
 	}
-	var prefix uint64
-	for i := skip; i < len(key); i++ {
-		prefix |= uint64(key[i]) << uint(56-8*(i-skip))
-	}
-	return prefix
+	_, tail := HashTail(0, key)
+	return bits.ReverseBytes64(tail) << uint(8*skip)
+}
+
+// Prefix is the function Prefix for the string in field i, without its branches.
+func (r Row) Prefix(i, skip int) uint64 {
+	field := r.Word(i)
+	end := min(int(uint32(field)), skip+WordSize)
+	// As in Tail, the word lies within the row.
+	return bits.ReverseBytes64(*(*uint64)(r.pointer(int(field>>32) + end - WordSize))) << uint(8*(skip+WordSize-end))
 }

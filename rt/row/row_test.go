@@ -49,11 +49,22 @@ func TestOrderKeysCompareAsValues(t *testing.T) {
 
 func TestPrefixPadsWithZeros(t *testing.T) {
 	const text = "abcdefghijklmnopqrst"
+	pool := mem.NewPool(0)
+	defer pool.Close()
+	r := At(pool.Get(64))
+	r.Init(0, 64)
 	for size := range len(text) {
 		for skip := range size + 10 {
 			want := append([]byte(text[:size]), make([]byte, 20)...)[skip:][:8]
 			if got := OrderWord(nil, Prefix(text[:size], skip)); !bytes.Equal(got, want) {
 				t.Errorf("Prefix(%q, %d) = %q", text[:size], skip, got)
+			}
+			r.SetString(1, 2*WordSize, text[:size])
+			if got := OrderWord(nil, r.Prefix(1, skip)); !bytes.Equal(got, want) {
+				t.Errorf("in a row, the prefix of %q from %d is %q", text[:size], skip, got)
+			}
+			if _, tail := HashTail(Seed, text[:size]); tail != r.Tail(1) {
+				t.Errorf("the tail of %q is %x, and %x in a row", text[:size], tail, r.Tail(1))
 			}
 		}
 	}

@@ -35,4 +35,3 @@ func (c *cursor) open(pool *mem.Pool, run *Run, start mark, from *Bound) (rank i
 	}
 	return rank
 }
-

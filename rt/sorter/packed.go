@@ -17,7 +17,7 @@ const (
 // which has no branch to mispredict. Only entries that tie there are compared.
 //
 //go:noinline
-func sortPacked(entries, spare []entry, width, depth int) {
+func (k *keys) sortPacked(entries, spare []entry, width, depth int) {
 	n := len(entries)
 	words := unsafe.Slice(&spare[0].prefix, 2*n)
 	low, high := words[:n], words[n:]
@@ -36,14 +36,8 @@ func sortPacked(entries, spare []entry, width, depth int) {
 		spare[i] = entries[word&(1<<indexBits-1)]
 	}
 	copy(entries, spare)
-	unsorted := uint(max(width-packedDigits*maxRadixBits, 0)) & 63
-	for end := 1; end < n; end++ {
-		if start, top := end-1, entries[end].prefix>>unsorted; entries[start].prefix>>unsorted == top {
-			for end < n && entries[end].prefix>>unsorted == top {
-				end++
-			}
-			sortEntries(entries[start:end], spare[start:end], depth)
-		}
+	for start, end := range ties(entries, uint(max(width-packedDigits*maxRadixBits, 0))) {
+		k.sortEntries(entries[start:end], spare[start:end], depth)
 	}
 }
 

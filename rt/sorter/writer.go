@@ -44,6 +44,7 @@ type Writer struct {
 	entries    []entry
 	entryBlock []byte
 	indexed    int
+	keys       keys
 	shared     int // what the share has granted for buffer
 	added      int64
 
@@ -123,11 +124,10 @@ func (w *Writer) setBuffer(buffer, rows []byte) {
 }
 
 func (w *Writer) index() {
-	entries := w.entries
-	for r, end := row.At(w.buffer)+row.Row(w.indexed), row.At(w.buffer)+row.Row(w.used); r < end; r = r.Next() {
-		entries = append(entries, entry{row.Prefix(keyOf(r), 0), r})
+	if w.indexed == 0 {
+		w.keys = noKeys()
 	}
-	w.entries, w.indexed = entries, w.used
+	w.entries, w.indexed = w.keys.index(w.entries, row.PageOf(w.buffer[w.indexed:w.used])), w.used
 }
 
 // Shed gives up the room that a row longer than a whole run has taken.
@@ -173,7 +173,7 @@ func memorySize(size int) int { return mem.BlockSize(size) + size/32 }
 // sorted returns the buffer's rows in order, as far as the limit, and their size.
 func (w *Writer) sorted() (entries []entry, size int) {
 	entries, size = w.entries, w.used
-	sortEntries(entries, entries[len(entries):2*len(entries)], 0)
+	w.keys.sortEntries(entries, entries[len(entries):2*len(entries)], 0)
 	if w.limit == NoLimit || int64(len(entries)) < w.limit {
 		return entries, size
 	}

@@ -44,9 +44,8 @@ func (s Sorter) sortWhole(from exchange.Rows, count, bytes int) *Rows {
 	for page := range from.Pages {
 		gathered = append(gathered, page.Bytes()...)
 	}
-	page := row.PageOf(gathered)
-	rows.sorted = page.Take(mem.View[row.Row](rows.blocks[1], count)[:0])
-	sorter.SortRows(pool, rows.sorted)
+	rows.sorted = mem.View[row.Row](rows.blocks[1], count)
+	sorter.SortPage(pool, row.PageOf(gathered), rows.sorted)
 	return rows
 }
 
