@@ -37,7 +37,9 @@ func (g *generator) parquetScan(n *ir.Scan, connector *ir.Parquet, name jen.Code
 	var columns fields
 	for at, field := range read {
 		columns = append(columns, g.parquetColumn(field.Header, field.Column.Type))
-		k.provide(field.Column, func(f *flow) scalar.Value { return f.fromVector(field.Column, at, k.current("i")) })
+		k.provide(field.Column, func(f *flow) scalar.Value {
+			return f.fromVector(field.Column, at, f.batchVector(field.Column, at), k.current("i"))
+		})
 	}
 	args := []jen.Code{path, columns.multiline(jen.Index().Add(g.parquet("Column")))}
 	for _, bound := range ir.Bounds(n, g.uses[n]) {
@@ -56,6 +58,7 @@ func (g *generator) parquetScan(n *ir.Scan, connector *ir.Parquet, name jen.Code
 		rows.over = func(bool) jen.Code { return overWanted("_") }
 		k.add(jen.Id("i").Op(":=").Id("at").Dot("Index").Call())
 	}
+	k.memoise(n)
 	kernel := k.finish(n, "read "+n.Source.Name, "the source", rows)
 	kernel[0] = g.parquet("Batches").Call(kernel[0])
 	reader := g.parquet("NewSource").Call(args...)
@@ -89,27 +92,30 @@ func vector(t ir.Type, at int) *jen.Statement {
 	return jen.Id("in").Dot(method).Call(jen.Lit(at))
 }
 
-// hasState compares the state of a row in a column's vector.
-func (f *flow) hasState(column ir.Column, at int, row jen.Code, op, state string) *jen.Statement {
-	return f.hoistCheap(column.Name+" vector", vector(column.Type, at)).Dot("State").Index(row).Op(op).Add(f.gen.parquet(state))
+// batchVector returns the variable that holds a column's vector throughout the batch.
+func (f *flow) batchVector(column ir.Column, at int) jen.Code {
+	return f.hoist(column.Name+" vector", vector(column.Type, at))
+}
+
+func (f *flow) hasState(vector, row jen.Code, op, state string) *jen.Statement {
+	return jen.Add(vector).Dot("State").Index(row).Op(op).Add(f.gen.parquet(state))
 }
 
 // fromVector reads a value, and fails if it is bad.
-func (f *flow) fromVector(column ir.Column, at int, row jen.Code) scalar.Value {
-	bad := f.hasState(column, at, row, "!=", "Present")
+func (f *flow) fromVector(column ir.Column, at int, vector, row jen.Code) scalar.Value {
+	bad := f.hasState(vector, row, "!=", "Present")
 	if column.Type.Nullable {
-		bad = f.hasState(column, at, row, "==", "Bad")
+		bad = f.hasState(vector, row, "==", "Bad")
 	}
 	f.add(jen.If(bad).Block(f.fail(jen.Id("in").Dot("BadValue").Call(row, jen.Lit(at)))...))
-	return f.inVector(column, at, row)
+	return f.inVector(column, vector, row)
 }
 
 // inVector reads a value that is not bad.
-func (f *flow) inVector(column ir.Column, at int, row jen.Code) scalar.Value {
-	value := f.hoistCheap(column.Name+" vector", vector(column.Type, at)).Dot("Values").Index(row)
-	v := scalar.Value{Type: column.Type, Expr: scalar.Atom(jen.Id(f.define(column.Name, value)))}
+func (f *flow) inVector(column ir.Column, vector, row jen.Code) scalar.Value {
+	v := scalar.Value{Type: column.Type, Expr: scalar.Atom(jen.Id(f.define(column.Name, jen.Add(vector).Dot("Values").Index(row))))}
 	if column.Type.Nullable {
-		v.Null = new(scalar.Atom(jen.Id(f.define(column.Name+" null", f.hasState(column, at, row, "==", "Null")))))
+		v.Null = new(scalar.Atom(jen.Id(f.define(column.Name+" null", f.hasState(vector, row, "==", "Null")))))
 	}
 	return v
 }

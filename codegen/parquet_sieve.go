@@ -26,39 +26,37 @@ func (k *kernel) addSieves(n *ir.Scan) bool {
 		return false // it counts the rows that reach each stage
 	}
 	s := &sieves{kernel: k, scan: n}
-	next := s.soleUse(n)
+	next := s.gen.soleUse(n)
 	for filter, ok := next.Node.(*ir.Filter); ok; filter, ok = next.Node.(*ir.Filter) {
 		if !s.filter(ir.Conjuncts(filter.Cond)) {
 			return s.count > 0
 		}
-		next = s.soleUse(filter)
+		next = s.gen.soleUse(filter)
 	}
 	s.join(next)
 	return s.count > 0
 }
 
 // soleUse returns the only reader of n, past any that just choose columns, if none has a trap.
-func (s *sieves) soleUse(n ir.Node) ir.Use {
-	uses := s.gen.uses[n]
+func (g *generator) soleUse(n ir.Node) ir.Use {
+	uses := g.uses[n]
 	if len(uses) != 1 || n.Info().Trap != nil || uses[0].Node.Info().Trap != nil {
 		return ir.Use{}
 	}
 	if p, ok := uses[0].Node.(*ir.Project); ok && !slices.ContainsFunc(p.Assignments, func(a ir.Assignment) bool { return !a.Passes() }) {
-		return s.soleUse(p)
+		return g.soleUse(p)
 	}
 	return uses[0]
 }
 
 // harmless reports whether nothing can tell how often the expressions are evaluated.
 func harmless(exprs ...ir.Expr) bool {
-	found := slices.ContainsFunc(exprs, ir.CanFail)
-	for _, e := range exprs {
-		ir.Walk(e, func(part ir.Expr) {
-			call, ok := part.(*ir.Call)
-			found = found || ok && call.Op == ir.GoCall
-		})
-	}
-	return !found
+	return !slices.ContainsFunc(exprs, ir.CanFail) && !slices.ContainsFunc(exprs, callsGo)
+}
+
+func callsGo(e ir.Expr) bool {
+	call, ok := e.(*ir.Call)
+	return ok && (call.Op == ir.GoCall || slices.ContainsFunc(call.Args, callsGo))
 }
 
 // comparesNumbers reports whether a test costs next to nothing but its branch.
@@ -98,7 +96,7 @@ func (s *sieves) filter(tests []ir.Expr) bool {
 			s.overEntries(test, columns[0])
 		default:
 			for _, column := range columns {
-				s.unguarded = append(s.unguarded, jen.Lit(s.place(column)))
+				s.unguarded = append(s.unguarded, jen.Lit(fieldPlace(s.scan, column)))
 			}
 		}
 		tests = tests[taken:]
@@ -113,7 +111,7 @@ func (s *sieves) join(next ir.Use) {
 		if slices.ContainsFunc(p.Assignments, func(a ir.Assignment) bool { return !harmless(a.Value) }) {
 			return
 		}
-		projects, next = append(projects, p), s.soleUse(p)
+		projects, next = append(projects, p), s.gen.soleUse(p)
 	}
 	op, ok := s.gen.operators[next.Node].(*join)
 	if !ok || op.node.Strategy == ir.MergeStrategy {
@@ -132,8 +130,8 @@ func (s *sieves) join(next ir.Use) {
 	})
 }
 
-func (s *sieves) place(column ir.Column) int {
-	return slices.IndexFunc(s.scan.Fields, func(f ir.Field) bool { return f.Column.ID == column.ID })
+func fieldPlace(n *ir.Scan, column ir.Column) int {
+	return slices.IndexFunc(n.Fields, func(f ir.Field) bool { return f.Column.ID == column.ID })
 }
 
 // begin returns the next sieve's number.
@@ -151,7 +149,7 @@ func (s *sieves) overRows(tests func(*flow) []jen.Code) {
 	for at, field := range s.scan.Fields {
 		f.provide(field.Column, func(f *flow) scalar.Value {
 			args = append(args, jen.Lit(at))
-			return f.inVector(field.Column, at, jen.Id("at").Dot("Index").Call())
+			return f.inVector(field.Column, f.batchVector(field.Column, at), jen.Id("at").Dot("Index").Call())
 		})
 	}
 	passes := tests(f)
@@ -174,7 +172,7 @@ func (s *sieves) overEntries(test ir.Expr, column ir.Column) {
 	f.add(jen.Return(f.test(test).Code()))
 	passes := jen.Func().Params(jen.Add(entry, scalar.GoType(column.Type))).Bool().Block(f.perRow()...)
 	keepNulls := column.Type.Nullable && !nullWithItsColumn(test)
-	s.prologue.Add(s.gen.parquet("SiftEntries").Call(jen.Id("in"), number, jen.Lit(s.place(column)), jen.Lit(keepNulls), passes))
+	s.prologue.Add(s.gen.parquet("SiftEntries").Call(jen.Id("in"), number, jen.Lit(fieldPlace(s.scan, column)), jen.Lit(keepNulls), passes))
 }
 
 // nullWithItsColumn reports whether a test of one column is plainly null where that is.

@@ -72,8 +72,9 @@ type Batch struct {
 	err         error
 
 	wanted []Row // in order
-	kept   [BatchRows]Row
+	kept   rowList
 	sieves []*Sieve
+	memo   *Memo
 	// halted is set once a sieve has met a value that is an error.
 	halted bool
 }
@@ -99,11 +100,30 @@ func (b *Batch) Rows() []Row { return b.wanted }
 
 func (b *Batch) load(column int) *vectors {
 	v := &b.vectors[column]
-	if v.stale && len(b.wanted) > 0 {
-		v.stale = false
-		b.check(column, b.columns[column].fill(b.start, b.rows, b.wanted))
+	if v.stale {
+		b.fill(column)
 	}
 	return v
+}
+
+func (b *Batch) fill(column int) {
+	if b.vectors[column].stale = false; len(b.wanted) > 0 {
+		b.check(column, b.columns[column].fill(b.start, b.rows, b.wanted))
+	}
+}
+
+// coded returns a column as indices into its dictionary, if it has one whose entries all fit.
+func (b *Batch) coded(column int) (c coded, ok bool) {
+	if len(b.wanted) == 0 || b.file.bindings[column].leaf == nil {
+		return c, false
+	}
+	c, ok, err := b.columns[column].coded(b.start, b.rows)
+	b.check(column, err)
+	return c, ok
+}
+
+func (b *Batch) holdsErrors(column int, m *marks) bool {
+	return m.bad || m.nulls && !b.declared[column].Type.Nullable
 }
 
 func (b *Batch) check(column int, err error) {

@@ -19,8 +19,19 @@ type column interface {
 	reach(row int) (int, error)
 	// fill decodes a batch, which starts at the row that was reached. Only the wanted rows need get values.
 	fill(start, rows int, wanted []Row) error
+	// coded is in place of fill, or beside it. It is not ok unless the page uses a dictionary whose entries all fit.
+	coded(start, rows int) (_ coded, ok bool, err error)
 	// mayHold reports whether a row group's statistics leave room for a row that passes the test.
 	mayHold(f *file, group *groupMetadata, test Test) bool
+}
+
+// coded is a batch of a column, as indices into its dictionary.
+type coded struct {
+	*marks
+	filled     []Row             // the rows that are not null
+	codes      *[BatchRows]int32 // for each of those
+	entries    int
+	dictionary int // grows with each dictionary that the column reads
 }
 
 // holder describes one of the Go types that hold values.

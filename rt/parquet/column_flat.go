@@ -1,10 +1,6 @@
 package parquet
 
-import (
-	"errors"
-
-	"github.com/pipec-dev/pipec/rt/value"
-)
+import "errors"
 
 // flatColumn has one value or null for each row. Its strings point into the
 // page, so a batch ends where a page does.
@@ -17,7 +13,7 @@ type flatColumn[T any] struct {
 	// filled lists the rows of the latest batch that are not null. If the page
 	// is indexed, codes has an index for each of them.
 	filled []Row
-	places [BatchRows]Row // holds filled, if there are nulls
+	places rowList // holds filled, if there are nulls
 	codes  [BatchRows]int32
 }
 
@@ -68,6 +64,13 @@ func (c *flatColumn[T]) prepare(start, rows int) error {
 	return nil
 }
 
+func (c *flatColumn[T]) coded(start, rows int) (_ coded, ok bool, err error) {
+	if err := c.prepare(start, rows); err != nil {
+		return coded{}, false, err
+	}
+	return coded{&c.out.marks, c.filled, &c.codes, len(c.dictionary), c.dictionaries}, c.indexed && c.misfits == nil, nil
+}
+
 // findNulls takes the levels of the next rows, and sets filled.
 func (c *flatColumn[T]) findNulls(rows int) error {
 	out, maxDef := c.out, c.leaf.maxDef
@@ -76,27 +79,14 @@ func (c *flatColumn[T]) findNulls(rows int) error {
 	if maxDef == 0 || c.defs.skipRepeats(maxDef, rows) {
 		return nil
 	}
-	defs := c.indices[:rows]
-	if !c.defs.read(defs) {
-		return errValues
-	}
-	if !markNulls(&out.State, &c.present, defs, maxDef) {
+	if !c.defs.readFlags(&c.present, rows, maxDef, c.indices[:]) {
 		return errValues
 	}
 	c.filled = c.present.choose(&c.places, c.filled)
-	out.nulls = len(c.filled) < rows
-	return nil
-}
-
-// markNulls reports whether every level is in range.
-func markNulls(states *[BatchRows]State, present *flags, defs []int32, maxDef int32) bool {
-	var signs int32
-	for i, def := range defs {
-		has := uint8(value.BoolToInt(def == maxDef))
-		states[Row(i).Index()], present[Row(i).Index()] = Null-State(has), has
-		signs |= def | (maxDef - def)
+	if out.nulls = len(c.filled) < rows; out.nulls {
+		c.present.markNulls(&out.State)
 	}
-	return signs >= 0
+	return nil
 }
 
 func (c *flatColumn[T]) fill(start, rows int, wanted []Row) error {

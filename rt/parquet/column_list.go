@@ -9,10 +9,10 @@ import (
 // listColumn builds each row's list in a buffer of its own, since a row may span pages.
 type listColumn[T any] struct {
 	typed[T]
-	out   *Vector[string]
-	row   int // the next to decode
-	lists []byte
-	ends  [BatchRows]int
+	out    *Vector[string]
+	row    int // the next to decode
+	lists  []byte
+	starts [BatchRows + 1]int
 
 	// The levels from at to count, and the elements from taken on, are decoded but not used yet.
 	repLevels, defLevels [BatchRows]int32
@@ -28,6 +28,8 @@ func (c *listColumn[T]) start(f *file, group *groupMetadata) error {
 }
 
 func (*listColumn[T]) reach(int) (int, error) { return math.MaxInt, nil }
+
+func (*listColumn[T]) coded(int, int) (_ coded, ok bool, err error) { return coded{}, false, nil }
 
 func (*listColumn[T]) mayHold(*file, *groupMetadata, Test) bool { return true }
 
@@ -74,40 +76,59 @@ func (c *listColumn[T]) readRows(rows int) error {
 	c.row += rows
 	c.out.reset()
 	c.lists = c.lists[:0]
-	for row := range rows {
-		if err := c.readRow(row); err != nil {
-			return err
-		}
-		c.ends[row] = len(c.lists)
-	}
-	start := 0
-	for row, end := range c.ends[:rows] {
-		c.out.Values[row], start = view(c.lists[start:end]), end
-	}
-	return nil
-}
-
-func (c *listColumn[T]) readRow(row int) error {
-	for first := true; ; first = false {
+	row := -1
+	for {
 		more, err := c.more()
 		if err != nil {
 			return err
 		}
-		starts := more && c.repLevels[c.at] == 0
-		if first && !starts {
+		if !more {
+			break
+		}
+		if row < 0 && c.repLevels[c.at] != 0 {
 			return errChunkEnd
 		}
-		if !first && (starts || !more) {
-			return nil
-		}
 		room := cap(c.lists)
-		c.addLevel(row, c.defLevels[c.at])
-		if c.at++; cap(c.lists) > room {
-			if err := c.hold(cap(c.lists) - room); err != nil {
-				return err
-			}
+		row = c.addLevels(row, rows)
+		if err := c.hold(cap(c.lists) - room); err != nil {
+			return err
+		}
+		if c.at < c.count {
+			break
 		}
 	}
+	if row != rows-1 {
+		return errChunkEnd
+	}
+	c.starts[rows] = len(c.lists)
+	for row := range rows {
+		c.out.Values[row] = view(c.lists[c.starts[row]:c.starts[row+1]])
+	}
+	return nil
+}
+
+// addLevels goes on with a row and those after it, until the decoded levels or the rows run out. It returns the last row that it began.
+func (c *listColumn[T]) addLevels(row, rows int) int {
+	at, lists, maxDef := c.at, c.lists, c.leaf.maxDef
+	for ; at < c.count; at++ {
+		if c.repLevels[at] == 0 {
+			if row == rows-1 {
+				break
+			}
+			row++
+			c.starts[row] = len(lists)
+		}
+		if def := c.defLevels[at]; def == maxDef && len(c.pending) == 0 {
+			lists = c.element(lists, c.elements[c.taken])
+			c.taken++
+		} else {
+			c.lists = lists
+			c.addLevel(row, def)
+			lists = c.lists
+		}
+	}
+	c.at, c.lists = at, lists
+	return row
 }
 
 func (c *listColumn[T]) addLevel(row int, def int32) {

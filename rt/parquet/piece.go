@@ -85,9 +85,11 @@ func (p *Piece) Len() int { return p.span.end - p.span.start }
 func Batches[Worker any](kernel func(Worker, *Batch) error) func(Worker, *Piece) error {
 	return func(w Worker, p *Piece) error {
 		b, err := &p.batch, p.seek()
+		b.memo.Forget() // the end of a task may have moved groups
 		for row := p.span.start; err == nil && row < p.span.end; row += b.rows {
 			if err = p.startBatch(row); err == nil {
-				err = cmp.Or(kernel(w, b), b.err)
+				err = kernel(w, b)
+				err = cmp.Or(b.err, err)
 			}
 		}
 		return err

@@ -1,11 +1,14 @@
 package parquet
 
 import (
+	"cmp"
 	"encoding/binary"
 	"math"
 	"math/bits"
 
 	"github.com/parquet-go/bitpack"
+
+	"github.com/pipec-dev/pipec/rt/value"
 )
 
 // groupSize is how many values are packed into a whole number of bytes.
@@ -32,6 +35,14 @@ func (r *runs) start(data []byte, width uint) {
 func levelWidth(maxLevel int32) uint { return uint(bits.Len32(uint32(maxLevel))) }
 
 func (r *runs) nextRun() {
+	if rest := r.rest; len(rest) >= 2 && rest[0] < 0x80 && r.width-1 < 8 {
+		if count := int(rest[0] >> 1); rest[0]&1 == 0 {
+			r.repeats, r.value, r.rest = count, int32(rest[1]), rest[2:]
+		} else {
+			r.groups, r.rest = count, rest[1:]
+		}
+		return
+	}
 	head := r.uvarint()
 	count := int(min(head>>1, math.MaxInt32))
 	if head&1 == 0 {
@@ -80,6 +91,38 @@ func (r *runs) read(dst []int32) bool {
 			r.unpackGroup()
 		}
 		dst = dst[n:]
+	}
+	return !r.broken
+}
+
+// readFlags flags those of the next n levels that are maxLevel, and reports whether they were sound.
+func (r *runs) readFlags(dst *flags, n int, maxLevel int32, scratch []int32) bool {
+	clear(dst[:n])
+	for at := 0; at < n && !r.broken; {
+		switch {
+		case r.repeats > 0:
+			count := min(r.repeats, n-at)
+			if r.broken = uint32(r.value) > uint32(maxLevel); r.value == maxLevel {
+				copy(dst[at:at+count], allFlags[:])
+			}
+			at, r.repeats = at+count, r.repeats-count
+		case r.groups == 0 && len(r.spare) == 0:
+			r.nextRun()
+		case r.width == 1 && len(r.spare) == 0 && n-at >= groupSize && len(r.rest) > 0:
+			packed := r.rest[:min(r.groups, (n-at)/groupSize, len(r.rest))]
+			for _, group := range packed {
+				binary.LittleEndian.PutUint64(dst[at:], unpackFlags(group))
+				at += groupSize
+			}
+			r.groups, r.rest = r.groups-len(packed), r.rest[len(packed):]
+		default:
+			levels := scratch[:min(n-at, cmp.Or(len(r.spare), r.groups*groupSize))]
+			r.read(levels)
+			for _, level := range levels {
+				dst[at], r.broken = uint8(value.BoolToInt(level == maxLevel)), r.broken || level > maxLevel
+				at++
+			}
+		}
 	}
 	return !r.broken
 }

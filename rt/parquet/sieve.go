@@ -36,7 +36,7 @@ func (b *Batch) Guard(columns ...int) {
 }
 
 func (b *Batch) haltAtErrors(column int, m *marks) {
-	b.halted = b.halted || m.bad || m.nulls && !b.declared[column].Type.Nullable
+	b.halted = b.halted || b.holdsErrors(column, m)
 }
 
 // Sieve returns the sieve of this number, which reads the given columns, or nil
@@ -74,13 +74,9 @@ func (s *Sieve) End() {
 // SiftEntries is a sieve that tests each entry of a column's dictionary once. It
 // keeps every row of a page that does not use one, and nulls if keepNulls is set.
 func SiftEntries[T any](b *Batch, number, column int, keepNulls bool, passes func(T) bool) {
-	c, flat := b.columns[column].(*flatColumn[T])
-	if flat && b.vectors[column].stale && len(b.wanted) > 0 {
-		b.check(column, c.prepare(b.start, b.rows))
-	}
+	c, _ := b.columns[column].(*flatColumn[T])
 	// Testing entries pays only if they repeat.
-	if !flat || len(b.wanted) == 0 || b.file.bindings[column].leaf == nil ||
-		!c.indexed || c.misfits != nil || int64(2*len(c.dictionary)) > c.meta.NumValues {
+	if _, ok := b.coded(column); !ok || int64(2*len(c.dictionary)) > c.meta.NumValues {
 		b.Guard(column)
 		return
 	}
@@ -121,7 +117,7 @@ func (s *Sieve) sift(codes *[BatchRows]int32) {
 func (s *Sieve) siftWithNulls(filled []Row, codes *[BatchRows]int32, keepNulls bool) {
 	var passes flags
 	if keepNulls {
-		fill(passes[:], 1)
+		passes = allFlags
 	}
 	for i, row := range filled {
 		passes[row.Index()] = uint8(verdict(s.verdicts, codes[Row(i).Index()]))

@@ -22,3 +22,10 @@ func copyWords(dst []int64, src []byte) {
 func bitsOf(floats []float64) []int64 {
 	return unsafe.Slice((*int64)(unsafe.Pointer(unsafe.SliceData(floats))), len(floats))
 }
+
+// eightAt returns eight rows as two words.
+func (l *rowList) eightAt(at int) *[2]uint64 { return (*[2]uint64)(unsafe.Pointer((*[8]Row)(l[at:]))) }
+
+func stateBytes(states *[BatchRows]State) *[BatchRows]byte {
+	return (*[BatchRows]byte)(unsafe.Pointer(states))
+}

@@ -202,6 +202,10 @@ func (v *values) joinStreams(w *workspace, n int) error {
 	if v.taken+n > count {
 		return errValues
 	}
+	if !v.leaf.storedAsBytes() {
+		joinWords(w.raw.ints[:n], v.rest[v.taken:], count, width)
+		return nil
+	}
 	if err := resize(w, &v.built, n*width); err != nil {
 		return err
 	}
@@ -214,19 +218,32 @@ func (v *values) joinStreams(w *workspace, n int) error {
 	return nil
 }
 
+// joinWords takes a byte from each of four or eight streams, which start stride bytes apart.
+func joinWords(dst []int64, streams []byte, stride, width int) {
+	for first := width - 4; first >= 0; first -= 4 {
+		stream := func(i int) []byte { return streams[(first+i)*stride:][:len(dst)] }
+		a, b, c, d, top := stream(0), stream(1), stream(2), stream(3), first == width-4
+		for i := range dst {
+			half := uint32(a[i]) | uint32(b[i])<<8 | uint32(c[i])<<16 | uint32(d[i])<<24
+			if top {
+				dst[i] = int64(int32(half))
+			} else {
+				dst[i] = dst[i]<<32 | int64(half)
+			}
+		}
+	}
+}
+
 func (v *values) deltaTexts(w *workspace, dst []string) error {
 	numbers := w.raw.ints[:len(dst)]
 	if !v.lengths.read(numbers) {
 		return errValues
 	}
-	all, split := view(v.rest), false
+	all := v.rest
 	for i, length := range numbers {
 		dst[i] = view(v.take(uint64(uint32(length))))
-		split = split || dst[i] != "" && !utf8.RuneStart(dst[i][0])
 	}
-	if v.encoding == format.DeltaLengthByteArray && !split {
-		w.raw.span = all[:len(all)-len(v.rest)]
-	}
+	all = all[:len(all)-len(v.rest)]
 	if v.encoding == format.DeltaByteArray {
 		if !v.prefixes.read(numbers) {
 			return errValues
@@ -234,9 +251,14 @@ func (v *values) deltaTexts(w *workspace, dst []string) error {
 		if err := v.addPrefixes(w, dst, numbers); err != nil {
 			return err
 		}
+		all = v.built
 	}
+	w.raw.span = view(all)
 	for _, text := range dst {
 		v.broken = v.broken || v.leaf.width > 0 && len(text) != v.leaf.width
+		if text != "" && !utf8.RuneStart(text[0]) {
+			w.raw.span = ""
+		}
 	}
 	return nil
 }

@@ -1,0 +1,103 @@
+package parquet
+
+import "github.com/pipec-dev/pipec/rt/row"
+
+// maxMemo is the most combinations of dictionary entries that a Memo tells apart.
+const maxMemo = 4096
+
+// Memo remembers a group's row for each combination of dictionary entries in
+// some columns, so that most rows need no key decoded, hashed or compared.
+type Memo struct {
+	slots   [BatchRows]uint16 // by row
+	entries [maxMemo]memoEntry
+	// An entry counts only if it has this era, which is never 0.
+	era uint64
+	// dictionaries counts those that the columns had read when the era began.
+	dictionaries int
+}
+
+type memoEntry struct {
+	found row.Row
+	era   uint64
+}
+
+// Memo returns the memo for a key that is computed from these columns, or nil
+// if the batch has too many combinations, no dictionaries, or values that are errors.
+func (b *Batch) Memo(columns ...int) *Memo {
+	if b.memo == nil {
+		b.memo = &Memo{era: 1}
+	}
+	if b.memo.prepare(b, columns) {
+		return b.memo
+	}
+	b.memo.Forget() // it will not hear of what this batch inserts
+	return nil
+}
+
+func (m *Memo) prepare(b *Batch, columns []int) bool {
+	if len(b.wanted) < b.rows/16 {
+		return false
+	}
+	combinations, dictionaries := 1, 0
+	clear(m.slots[:])
+	for _, column := range columns {
+		if b.file.bindings[column].leaf == nil {
+			continue // it has one value
+		}
+		c, ok := b.coded(column)
+		if !ok || b.holdsErrors(column, c.marks) || combinations*(c.entries+1) > maxMemo || !m.addCodes(c, b.rows, combinations) {
+			return false
+		}
+		combinations, dictionaries = combinations*(c.entries+1), dictionaries+c.dictionary
+	}
+	if dictionaries != m.dictionaries {
+		m.dictionaries = dictionaries
+		m.Forget()
+	}
+	return true
+}
+
+// addCodes reports whether all the codes are in range. A null adds nothing.
+func (m *Memo) addCodes(c coded, rows, weight int) bool {
+	entries, step := uint32(c.entries), uint32(weight)
+	if len(c.filled) == rows {
+		for i, code := range c.codes[:rows] {
+			if uint32(code) >= entries {
+				return false
+			}
+			m.slots[i] += uint16((uint32(code) + 1) * step)
+		}
+		return true
+	}
+	for i, code := range c.codes[:len(c.filled)] {
+		if uint32(code) >= entries {
+			return false
+		}
+		m.slots[c.filled[i].Index()] += uint16((uint32(code) + 1) * step)
+	}
+	return true
+}
+
+// Recall returns what was remembered for a row with the same entries, or zero.
+func (m *Memo) Recall(i int) row.Row {
+	if m != nil {
+		if e := &m.entries[m.slots[i]%maxMemo]; e.era == m.era {
+			return e.found
+		}
+	}
+	return 0
+}
+
+// Remember keeps the group that a row belongs to.
+func (m *Memo) Remember(i int, found row.Row) {
+	if m != nil {
+		m.entries[m.slots[i]%maxMemo] = memoEntry{found, m.era}
+	}
+}
+
+// Forget is called when groups may have moved.
+func (m *Memo) Forget() {
+	if m != nil {
+		m.era++
+	}
+}
