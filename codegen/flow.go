@@ -30,6 +30,8 @@ type source struct {
 	get func(*flow) scalar.Value
 	// computed is set if getting it twice would be more than a second load or parse.
 	computed bool
+	// copyTo, if set, appends the column to a csv sink's text straight from its field in a csv source.
+	copyTo func(f *flow, text jen.Code, appendNull func() jen.Code)
 }
 
 func (fn *function) flow() *flow {
@@ -166,13 +168,18 @@ func (f *flow) project(n *ir.Project) {
 		if isRef && ref.Column.ID == a.Column.ID {
 			continue
 		}
-		f.pending[a.Column.ID] = source{computed: !isRef || f.pending[ref.Column.ID].computed, get: func(f *flow) scalar.Value {
+		from := source{computed: true}
+		if isRef {
+			from = f.pending[ref.Column.ID]
+		}
+		from.get = func(f *flow) scalar.Value {
 			if call, ok := a.Value.(*ir.Call); ok {
 				f.columns(ir.Refs(call))
 				f.cite(call.Pos)
 			}
 			return f.eval(a.Value, a.Column.Name)
-		}}
+		}
+		f.pending[a.Column.ID] = from
 	}
 }
 

@@ -20,8 +20,9 @@ func (g *generator) jsonlScan(n *ir.Scan, file *ir.CSV, path jen.Code) (source *
 
 	k := g.newKernel("in", "i", "err", "trap")
 	row, whole := k.current("i"), jen.Qual(jsonlPath, "WholeRecord")
-	in := func(method string, args ...jen.Code) *jen.Statement { return jen.Id("in").Dot(method).Call(args...) }
-	parse := func() { k.add(jen.If(jen.Op("!").Add(in("Parse", row))).Block(k.fail(in("BadValue", row, whole))...)) }
+	parse := func() {
+		k.add(jen.If(jen.Op("!").Add(inBatch("Parse", row))).Block(k.fail(inBatch("BadValue", row, whole))...))
+	}
 	for _, field := range n.Source.Fields {
 		// The short parses take bare numbers only, which always have a point.
 		k.provide(field.Column, func(f *flow) scalar.Value { return parseField(f, field, csv.Options{DecimalMark: "."}, row) })

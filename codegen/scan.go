@@ -2,6 +2,7 @@ package codegen
 
 import (
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/dave/jennifer/jen"
@@ -92,14 +93,20 @@ func textMethod(t ir.Type) string {
 }
 
 // csvScan returns a csv or lines source, its kernel as arguments, and the type of its batches.
-func (g *generator) csvScan(n *ir.Scan, connector *ir.CSV, path jen.Code) (source *jen.Statement, kernel []jen.Code, batch jen.Code) {
-	source = jen.Qual(csvPath, "NewSource").Call(path, g.csvOptions(connector.Options), csvColumns(n.Source))
+func (g *generator) csvScan(n *ir.Scan, connector *ir.CSV, path jen.Code) (opened *jen.Statement, kernel []jen.Code, batch jen.Code) {
+	opened = jen.Qual(csvPath, "NewSource").Call(path, g.csvOptions(connector.Options), csvColumns(n.Source))
 	if connector.Options.Lines {
-		source = g.linesSource(path, connector)
+		opened = g.linesSource(path, connector)
 	}
 	k := g.newKernel("in", "i", "err", "trap")
 	for _, field := range n.Source.Fields {
-		k.provide(field.Column, func(f *flow) scalar.Value { return parseField(f, field, connector.Options, k.current("i")) })
+		from := source{get: func(f *flow) scalar.Value { return parseField(f, field, connector.Options, k.current("i")) }}
+		if slices.Contains([]ir.Kind{ir.Int, ir.Float, ir.Decimal, ir.Date}, field.Column.Type.Kind) {
+			from.copyTo = func(f *flow, text jen.Code, appendNull func() jen.Code) {
+				copyField(f, field, k.current("i"), text, appendNull)
+			}
+		}
+		k.pending[field.Column.ID] = from
 	}
 	if n.Trap != nil {
 		k.trapFields(n)
@@ -108,7 +115,7 @@ func (g *generator) csvScan(n *ir.Scan, connector *ir.CSV, path jen.Code) (sourc
 		k.checkOrder(connector.Order)
 	}
 	batch = jen.Qual(csvPath, "Batch")
-	return source, k.finish(n, "read "+n.Source.Name, "the source", overBatch(batch)), batch
+	return opened, k.finish(n, "read "+n.Source.Name, "the source", overBatch(batch)), batch
 }
 
 // overBatch is a loop over the rows of a source's batch, by number.
@@ -152,10 +159,33 @@ func shortParse(t ir.Type, options csv.Options, text jen.Code) jen.Code {
 	}
 }
 
+// inBatch calls a method of a source's batch.
+func inBatch(method string, args ...jen.Code) *jen.Statement {
+	return jen.Id("in").Dot(method).Call(args...)
+}
+
+func fieldText(f *flow, field ir.Field, index jen.Code) *jen.Statement {
+	return inBatch("Field", index, f.hoistCheap(field.Column.Name+" at", inBatch("Column", jen.Lit(field.Index))))
+}
+
+// copyField appends a field to text as a csv sink spells its value.
+func copyField(f *flow, field ir.Field, index, text jen.Code, appendNull func() jen.Code) {
+	t, spelled := field.Column.Type, fieldText(f, field, index)
+	method, args := "Copy"+textMethod(t), []jen.Code{text, spelled}
+	if t.Kind == ir.Decimal {
+		method, args = "CopyDecimal", append(args, jen.Lit(t.Precision), jen.Lit(t.Scale))
+	}
+	ok := f.hoist("copied", jen.False())
+	copied := jen.If(jen.List(text, ok).Op("=").Add(inBatch(method, args...)), jen.Op("!").Add(ok)).
+		Block(f.fail(inBatch("BadValue", index, jen.Lit(field.Index)))...)
+	if t.Nullable {
+		copied = jen.If(inBatch("Null", spelled)).Block(appendNull()).Else().Add(copied)
+	}
+	f.add(copied)
+}
+
 func parseField(f *flow, field ir.Field, options csv.Options, index jen.Code) scalar.Value {
-	in := func(method string, args ...jen.Code) *jen.Statement { return jen.Id("in").Dot(method).Call(args...) }
-	column := field.Column
-	text := in("Field", index, f.hoistCheap(column.Name+" at", in("Column", jen.Lit(field.Index))))
+	column, text := field.Column, fieldText(f, field, index)
 	name, ok := jen.Id(f.block.Name(column.Name)), jen.Id(f.block.OK())
 	parse := func(into jen.Code) []jen.Code {
 		args := []jen.Code{text}
@@ -165,14 +195,14 @@ func parseField(f *flow, field ir.Field, options csv.Options, index jen.Code) sc
 		if column.Type.Kind == ir.List {
 			args = append(args, scalar.ListOf(column.Type).Code(), f.scratch())
 		}
-		general, bad := in(textMethod(column.Type), args...), f.fail(in("BadValue", index, jen.Lit(field.Index)))
+		general, bad := inBatch(textMethod(column.Type), args...), f.fail(inBatch("BadValue", index, jen.Lit(field.Index)))
 		first, missed := shortParse(column.Type, options, text), jen.Op("!").Add(ok)
 		if first == nil {
 			first = general
 		} else {
 			bad = []jen.Code{jen.If(jen.List(into, ok).Op("=").Add(general), jen.Op("!").Add(ok)).Block(bad...)}
 			if column.Type.Kind == ir.Decimal && options.GuessesMark() {
-				missed.Op("||").Add(f.hoist("commas", in("DecimalCommas")))
+				missed.Op("||").Add(f.hoist("commas", inBatch("DecimalCommas")))
 			}
 		}
 		return []jen.Code{jen.List(into, ok).Op(":=").Add(first), jen.If(missed).Block(bad...)}
@@ -183,7 +213,7 @@ func parseField(f *flow, field ir.Field, options csv.Options, index jen.Code) sc
 		return v
 	}
 	text = jen.Id(f.define(column.Name+" field", text))
-	null := scalar.Atom(jen.Id(f.define(column.Name+" null", in("Null", text))))
+	null := scalar.Atom(jen.Id(f.define(column.Name+" null", inBatch("Null", text))))
 	parsed := jen.Id(f.block.Name("parsed"))
 	f.add(jen.Var().Add(name, scalar.GoType(column.Type)),
 		jen.If(scalar.Not(null).Code()).Block(append(parse(parsed), jen.Add(name).Op("=").Add(parsed))...))

@@ -2,6 +2,7 @@ package codegen
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -21,6 +22,8 @@ type write struct {
 	appendValue func(f *flow, text jen.Code, v scalar.Value) jen.Code
 	appendNull  func(f *flow, text jen.Code) jen.Code
 	end         string // follows the last column
+	// copies is set if fields of a csv source may be copied, being spelled as the sink would.
+	copies bool
 	// folder is set if the sink may be one.
 	folder *folder
 }
@@ -92,6 +95,7 @@ func (op *write) asCSV(g *generator, sink *ir.CSV, spec fields) fields {
 		}
 		return format(f).Dot("Append" + textMethod(v.Type)).Call(args...)
 	}
+	op.copies = sink.Options.Plain()
 	if sink.Options.Lines {
 		op.appendValue = op.appendLine
 	}
@@ -145,7 +149,8 @@ func appendLiteral(text jen.Code, literal string) jen.Code {
 func (op *write) feed(f *flow, _ int) {
 	out := f.port("out", member(op.field), "Buffer")
 	inFiles, inFolders := stored(op.node)
-	values := f.columns(inFiles)
+	copied := func(column ir.Column) bool { return op.copies && f.pending[column.ID].copyTo != nil }
+	f.columns(slices.DeleteFunc(slices.Clone(inFiles), copied))
 	if len(inFolders) > 0 {
 		f.add(out().Dot("Partition").Call(f.partitionFolders(inFolders, out().Dot("Key"))))
 	}
@@ -154,10 +159,15 @@ func (op *write) feed(f *flow, _ int) {
 	}
 	text := jen.Id(f.define("text", out().Dot("Text")))
 	assign := func(value jen.Code) jen.Code { return jen.Add(text).Op("=").Add(value) }
-	for i, v := range values {
+	for i, column := range inFiles {
 		if lead := op.lead(i); lead != "" {
 			f.add(assign(appendLiteral(text, lead)))
 		}
+		if copied(column) {
+			f.pending[column.ID].copyTo(f, text, func() jen.Code { return assign(op.appendNull(f, text)) })
+			continue
+		}
+		v := f.column(column)
 		value := assign(op.appendValue(f, text, v))
 		if v.Null != nil {
 			value = jen.If(v.Null.Code()).Block(assign(op.appendNull(f, text))).Else().Block(value)
