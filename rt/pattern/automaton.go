@@ -16,6 +16,8 @@ type automaton struct {
 	entries [len(kindSamples)]uint16
 	// edges has, at a state plus a class, the next state and perhaps the flag matched.
 	edges []uint16
+	// pairs, if it fits, has the edges for two characters in a row. There a state's offset is times the classes.
+	pairs []uint16
 	// From origins[firstOrigin[edge]] come the origin of the edge's match, then that of each thread that it leads to.
 	firstOrigin []uint32
 	origins     []origin
@@ -52,14 +54,26 @@ func (a *automaton) enter(s string, from int) (int, uint) {
 
 func (a *automaton) endClass() uint { return uint(len(a.samples) - 1) }
 
+// decided reports whether an edge is dead or has matched.
+func decided(edge uint) bool { return edge-1 >= matched-1 }
+
 func (a *automaton) matches(s string) bool {
 	i, state := a.enter(s, 0)
+	if pairs, classes := a.pairs, uint(len(a.samples)); pairs != nil {
+		// Each look must wait for the one before, so half as many take half the time.
+		for state *= classes; i+1 < len(s) && s[i]|s[i+1] < utf8.RuneSelf; i += 2 {
+			if state = uint(pairs[uint(a.low[s[i]])*classes+uint(a.low[s[i+1]])+state]); decided(state) {
+				return state != dead
+			}
+		}
+		state = uint(uint32(state) / uint32(classes))
+	}
 	for edges := a.edges; i < len(s); {
 		class, size := a.low[s[i]], 1
 		if s[i] >= utf8.RuneSelf {
 			class, size = a.beyondASCII(s[i:])
 		}
-		if state = uint(edges[state+uint(class)]); state-1 >= matched-1 {
+		if state = uint(edges[state+uint(class)]); decided(state) {
 			return state != dead
 		}
 		i += size

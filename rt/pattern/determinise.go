@@ -64,7 +64,27 @@ func determinise(tree *syntax.Regexp) *automaton {
 			}
 		}
 	}
+	b.addPairs()
 	return b.automaton
+}
+
+func (a *automaton) addPairs() {
+	classes := len(a.samples)
+	if len(a.edges)*classes >= matched {
+		return
+	}
+	for _, first := range a.edges {
+		for class := range classes {
+			edge := first
+			if !decided(uint(first)) {
+				edge = a.edges[int(first)+class]
+			}
+			if !decided(uint(edge)) {
+				edge *= uint16(classes)
+			}
+			a.pairs = append(a.pairs, edge)
+		}
+	}
 }
 
 // number gives the offset of a state's edges.
