@@ -106,16 +106,17 @@ func (b *Batch) longInt(f Field) (int64, bool) {
 	return v, err == nil
 }
 
-// digits parses a run of 1 to 19 digits.
+// digits parses a run of 1 to 19 digits. Runs of any length above 8 take the same path, which is then predictable.
 func (f Field) digits(from, to int) (uint64, bool) {
-	n := (to-from-1)&7 + 1
-	word := lead(f.word(from), n)
-	v, bad := combine(word), nonDigits(word)
-	for from += n; from < to; from += 8 {
-		word = f.word(from) ^ zeros
-		v, bad = v*1e8+combine(word), bad|nonDigits(word)
+	n := to - from
+	if n <= 8 {
+		word := lead(f.word(from), n)
+		return combine(word), nonDigits(word) == 0
 	}
-	return v, bad == 0
+	top := max(n-16, 0)
+	high := (f.word(from) ^ zeros) << 1 << (uint(63-8*top) & 63)
+	middle, low := lead(f.word(from+top), n-top-8), f.word(to-8)^zeros
+	return combine(high)*1e16 + combine(middle)*1e8 + combine(low), nonDigits(high)|nonDigits(middle)|nonDigits(low) == 0
 }
 
 // quotient is v / 10^scale. It is correctly rounded for v up to 2^53, since
@@ -126,6 +127,9 @@ func quotient(v uint64, scale, minus int) float64 {
 
 // Float parses a field as a float.
 func (b *Batch) Float(f Field) (float64, bool) {
+	if f.size > 16 {
+		return b.longFloat(f)
+	}
 	// With up to eight digits, closing the gap at the point leaves one word.
 	head := f.word(0) ^ zeros
 	if stop := nonDigits(head); uint(f.size-2) < 8 {

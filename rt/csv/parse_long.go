@@ -17,22 +17,8 @@ func (f Field) digitsEnd(from int) int {
 	return min(from, f.size)
 }
 
-// number finds the end of the digits that a number starts with, which is its point if it has one, and the
-// end of those after that point.
-func (b *Batch) number(f Field, minus int) (point, end int, ok bool) {
-	point = f.digitsEnd(minus)
-	if point == f.size || f.byteAt(point) != b.pointByte {
-		return point, point, point > minus
-	}
-	end = f.digitsEnd(point + 1)
-	return point, end, point > minus && end > point+1
-}
-
-// exponent parses the rest of a field as nothing, or as e and a few digits with or without a sign.
+// exponent parses the rest of a field as e and a few digits with or without a sign.
 func (f Field) exponent(from int) (int, bool) {
-	if from == f.size {
-		return 0, true
-	}
 	rest := f.cut(from+1, f.size)
 	minus := rest.minus()
 	first := minus
@@ -61,40 +47,53 @@ func (b *Batch) longFloat(f Field) (float64, bool) {
 // exactFloat parses a float whose digits fit a word.
 func (b *Batch) exactFloat(f Field) (float64, bool) {
 	minus := f.minus()
-	point, end, ok := b.number(f, minus)
-	exponent, isExponent := f.exponent(end)
-	if !ok || !isExponent || point-minus > wordDigits {
+	point := f.digitsEnd(minus)
+	if uint(point-minus-1) >= wordDigits {
 		return 0, false
 	}
 	v, _ := f.digits(minus, point)
-	if scale := end - point - 1; scale > 0 {
-		first, count := point+1, point-minus+scale
+	end, scale := point, 0
+	if point < f.size && f.byteAt(point) == b.pointByte {
+		first, room := point+1, wordDigits-(point-minus)
 		if v == 0 {
-			for count = scale; count > wordDigits && f.byteAt(first) == '0'; count-- {
+			for room = wordDigits; f.size-first > room && f.byteAt(first) == '0'; {
 				first++
 			}
 		}
-		if count > wordDigits {
+		const letters = 0x4040404040404040
+		if end = f.size; f.word(max(end-8, 0))&letters != 0 { // there may be an exponent
+			end = f.digitsEnd(first)
+		}
+		if uint(end-first-1) >= uint(room) {
 			return 0, false
 		}
-		fraction, _ := f.digits(first, end)
-		v, exponent = v*power(scale)+fraction, exponent-scale
+		fraction, ok := f.digits(first, end)
+		if !ok {
+			return 0, false
+		}
+		scale = end - point - 1
+		v = v*power(scale) + fraction
 	}
-	size, ok := value.Scaled(v, exponent)
-	return math.Float64frombits(math.Float64bits(size) | uint64(minus)<<63), ok
+	exponent, isExponent := 0, true
+	if end < f.size {
+		exponent, isExponent = f.exponent(end)
+	}
+	size, ok := value.Scaled(v, exponent-scale)
+	return math.Float64frombits(math.Float64bits(size) | uint64(minus)<<63), ok && isExponent
 }
 
 // Wide parses a field as a decimal of any precision, and returns it unscaled.
 func (b *Batch) Wide(f Field, precision, scale int) (value.Int128, bool) {
 	f = f.unquoted()
 	minus := f.minus()
-	point, end, ok := b.number(f, minus)
-	if given := end - point - 1; ok && end == f.size && given <= scale && point-minus+scale <= 2*wordDigits {
-		v := f.wideDigits(minus, point).Mul(value.Pow10(scale))
-		if given > 0 {
-			v = v.Add(f.wideDigits(point+1, end).Mul(value.Pow10(scale - given)))
+	point := f.digitsEnd(minus)
+	if given := f.size - point - 1; point > minus && given != 0 && given <= scale && point-minus+scale <= 2*wordDigits {
+		v, ok := f.wideDigits(minus, point)
+		if v = v.Mul(value.Pow10(scale)); given > 0 {
+			fraction, isDigits := f.wideDigits(point+1, f.size)
+			v, ok = v.Add(fraction.Mul(value.Pow10(scale-given))), isDigits && f.byteAt(point) == b.pointByte
 		}
-		if v.Less(value.Pow10(precision)) {
+		if ok && v.Less(value.Pow10(precision)) {
 			sign := value.Wide(-int64(minus))
 			return value.Words(v.Hi^sign.Hi, v.Lo^sign.Lo).Sub(sign), true
 		}
@@ -103,12 +102,12 @@ func (b *Batch) Wide(f Field, precision, scale int) (value.Int128, bool) {
 	return v, err == nil
 }
 
-// wideDigits parses what is known to be a run of 1 to 38 digits.
-func (f Field) wideDigits(from, to int) value.Int128 {
-	low, _ := f.digits(max(from, to-wordDigits), to)
+// wideDigits parses a run of 1 to 38 digits.
+func (f Field) wideDigits(from, to int) (value.Int128, bool) {
+	low, lowOK := f.digits(max(from, to-wordDigits), to)
 	if to-from <= wordDigits {
-		return value.Words(0, low)
+		return value.Words(0, low), lowOK
 	}
-	high, _ := f.digits(from, to-wordDigits)
-	return value.Words(0, high).Mul(value.Pow10(wordDigits)).Add(value.Words(0, low))
+	high, highOK := f.digits(from, to-wordDigits)
+	return value.Words(0, high).Mul(value.Pow10(wordDigits)).Add(value.Words(0, low)), highOK && lowOK
 }

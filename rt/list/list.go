@@ -85,7 +85,11 @@ func Next(rest *string) (e Element, null bool) {
 func Len(l string) int64 {
 	var n int64
 	for ; l != ""; n++ {
-		Next(&l)
+		if size := int(l[0]); uint(size-1) < uint(min(len(l), 0x7f)) {
+			l = l[size:]
+		} else {
+			Next(&l)
+		}
 	}
 	return n
 }

@@ -1,6 +1,8 @@
 package list
 
 import (
+	"encoding/binary"
+	"math/bits"
 	"strings"
 	"unicode/utf8"
 
@@ -33,16 +35,35 @@ func PartAtByte(s string, separator byte, at int) (part string, next int) {
 
 // AppendSplit appends the parts of s.
 func AppendSplit(b []byte, s, separator string) []byte {
+	if len(separator) == 1 && len(s)+1 < utf8.RuneSelf {
+		return appendShortSplit(b, s, separator[0])
+	}
 	for at := 0; at <= len(s); {
 		var part string
-		if len(separator) == 1 {
-			part, at = PartAtByte(s, separator[0], at)
-		} else {
-			part, at = Part(s, separator, at)
-		}
+		part, at = Part(s, separator, at)
 		b = AppendText(b, part)
 	}
 	return b
+}
+
+// appendShortSplit takes a text whose parts each have a header of one byte, so that it can replace the separator.
+func appendShortSplit(b []byte, s string, separator byte) []byte {
+	const ones, lows = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f
+	header, end := len(b), len(b)+1+len(s)
+	b = append(append(append(b, 0), s...), make([]byte, 8)...)
+	for start := header + 1; start < end; start += 64 {
+		var found uint64
+		for at := start; at < min(end, start+64); at += 8 {
+			word := binary.LittleEndian.Uint64(b[at:]) ^ ones*uint64(separator)
+			found |= ^(word&lows + lows | word | lows) * 0x0002040810204081 >> 56 << (at - start)
+		}
+		for found &= 1<<(end-start) - 1; found != 0; found &= found - 1 {
+			next := start + bits.TrailingZeros64(found)
+			b[header], header = byte(next-header), next
+		}
+	}
+	b[header] = byte(end - header)
+	return b[:end]
 }
 
 // Contains reports whether an element that is not null reads as v.

@@ -17,6 +17,11 @@ func Scaled(v uint64, exponent int) (f float64, ok bool) {
 	case v == 0:
 		return 0, true
 	case exponent <= 0:
+		// The product is less than 2 too low, which matters only if its last bits are at a boundary.
+		n := bits.LeadingZeros64(v) & 63
+		if top, _ := bits.Mul64(v<<n, overPow5[-exponent]); (top+2)&0x1ff > 3 {
+			return float64(int64(top>>1)) * pow2(2-n+exponent-bits.Len64(pow5[-exponent])), true
+		}
 		return overPow10(0, v, -exponent), true
 	}
 	hi, lo := bits.Mul64(v, pow5[exponent])

@@ -150,20 +150,31 @@ func (l *Layout) Append(b []byte, micros int64, zone *time.Location) []byte {
 	}
 	var f fields
 	f.setDay(t)
-	f[fieldHour], f[fieldMinute], f[fieldSecond] = t.Clock()
+	clock := uint32(t.Unix() - floorDay(t)*secondsPerDay)
+	f[fieldHour], f[fieldMinute], f[fieldSecond] = int(clock/3600), int(clock/60%60), int(clock%60)
 	f[fieldHalfDayHour] = (f[fieldHour]+11)%12 + 1
 	for i := range l.steps {
 		switch s := &l.steps[i]; s.verb {
 		case 0:
-			b = append(b, s.text...)
+			if len(s.text) == 1 {
+				b = append(b, s.text[0])
+			} else {
+				b = append(b, s.text...)
+			}
+		case 'm', 'd', 'H', 'M', 'S':
+			if v := uint8(f[s.field]); s.pad > 1 || v >= 10 {
+				b = append(b, '0'+v/10, '0'+v%10)
+			} else {
+				b = append(b, '0'+v)
+			}
 		case 'a':
 			b = append(b, t.Weekday().String()[:3]...)
 		case 'A':
 			b = append(b, t.Weekday().String()...)
 		case 'b', 'h':
-			b = append(b, t.Month().String()[:3]...)
+			b = append(b, time.Month(f[fieldMonth]).String()[:3]...)
 		case 'B':
-			b = append(b, t.Month().String()...)
+			b = append(b, time.Month(f[fieldMonth]).String()...)
 		case 'p':
 			b = append(b, "AP"[f[fieldHour]/12], 'M')
 		case 'g', 'f', 'n':
@@ -188,9 +199,16 @@ func (l *Layout) Append(b []byte, micros int64, zone *time.Location) []byte {
 // fields holds a number for each field.
 type fields [fieldCount]int
 
+func floorDay(t time.Time) int64 { return t.Unix()/secondsPerDay + t.Unix()%secondsPerDay>>63 }
+
 func (f *fields) setDay(t time.Time) {
-	year, month, day := t.Date()
-	f[fieldYear], f[fieldShortYear], f[fieldMonth], f[fieldDay] = year, year%100, int(month), day
+	if days := floorDay(t); ValidDays(days) {
+		year, month, day := Civil(days)
+		f[fieldYear], f[fieldMonth], f[fieldDay] = int(year), int(month), int(day)
+	} else {
+		f[fieldYear], f[fieldMonth], f[fieldDay] = t.Year(), int(t.Month()), t.Day()
+	}
+	f[fieldShortYear] = f[fieldYear] % 100
 }
 
 // get returns a field of t, working out the rare ones that f does not hold.
