@@ -51,13 +51,14 @@ func ClusterStages(w io.Writer, plan *ir.Plan) error {
 	for _, s := range stages {
 		fmt.Fprintf(&b, "\nstage %d: %s\n%s\n", s.number, s.about, strings.Join(s.steps, "\n"))
 	}
+	b.WriteString("\nA stage that is given few rows runs as one task. One that orders rows follows a stage that samples or routes them.\n")
 	_, err := io.WriteString(w, b.String())
 	return err
 }
 
 // startsClusterStage says how rows reach n's tasks, or nothing if n runs where its input does.
 func startsClusterStage(n ir.Node, rowsIn map[ir.Node][]*clusterStage) string {
-	const byHash, byRange = "shuffled by a hash of the key", "shuffled by ranges from a sample"
+	const byKey = "shuffled by key"
 	switch n := n.(type) {
 	case *ir.Scan:
 		return "the source's splits, shared among tasks"
@@ -65,18 +66,23 @@ func startsClusterStage(n ir.Node, rowsIn map[ir.Node][]*clusterStage) string {
 		if len(n.Keys) == 0 {
 			return "one task, given each earlier task's totals"
 		}
-		return byHash
-	case *ir.Distinct, *ir.Window:
-		return byHash
+		return byKey
+	case *ir.Window:
+		if len(n.Keys) == 0 {
+			return "one task, given all rows"
+		}
+		return byKey
+	case *ir.Distinct:
+		return byKey
 	case *ir.StoreAccess:
 		if n.Put {
-			return byHash
+			return byKey
 		}
 	case *ir.Sort:
 		if n.Limit != ir.NoLimit {
 			return "one task, given each earlier task's first rows"
 		}
-		return byRange
+		return "shuffled by ranges from a sample"
 	case *ir.Exchange:
 		return describeParts(n.Layout)
 	case *ir.Reduce:
@@ -87,10 +93,10 @@ func startsClusterStage(n ir.Node, rowsIn map[ir.Node][]*clusterStage) string {
 			built, probed, outer = n.Left, n.Right, n.Kind.PadsRight() || n.Kind.Filters()
 		}
 		if outer || n.Strategy == ir.MergeStrategy {
-			return "both sides " + byHash
+			return "both sides " + byKey
 		}
 		return fmt.Sprintf("both sides %s; if the rows of %s prove small they are broadcast, and this runs within %s",
-			byHash, stageNames(rowsIn[built]), stageNames(rowsIn[probed]))
+			byKey, stageNames(rowsIn[built]), stageNames(rowsIn[probed]))
 	}
 	return ""
 }

@@ -9,6 +9,7 @@ import argparse
 import base64
 import contextlib
 import ctypes
+import fcntl
 import json
 import math
 import os
@@ -30,8 +31,8 @@ from pyspark.serializers import NoOpSerializer
 
 EXECUTABLE = "pipec-job"
 TASK_MEMORY = "1GiB"
-PYTHON_MIB = 128  # a Python worker, with the broadcast rows that it holds
-FETCH_BYTES = 32 << 20  # about the most that the driver takes from Spark at once
+PYTHON_MIB = 128  # a Python worker, before the broadcast rows that it holds: up to a quarter of a task's memory
+FETCH_BYTES = 128 << 20  # about the most that the driver takes from Spark at once
 HEADER_SIZE = 32
 REPORT = 0
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
@@ -65,15 +66,18 @@ def end_with_parent():
     ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGTERM)
 
 
-def run_task(flags, pieces):
+def run_task(command, pieces):
     """Feeds one task its input, and yields its blocks. Runs on an executor."""
     scratch = os.environ.get("SPARK_LOCAL_DIRS", tempfile.gettempdir()).split(",")[0]
-    command = [SparkFiles.get(EXECUTABLE), "task", "--tmp", scratch, *flags]
+    command = [SparkFiles.get(command[0]), "task", "--tmp", scratch, *command[1:]]
     with tempfile.TemporaryFile(dir=scratch) as errors:
         task = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=errors, start_new_session=True, preexec_fn=end_with_parent
         )
         try:
+            for pipe in task.stdin, task.stdout:
+                with contextlib.suppress(PermissionError):  # the user's pipes may be at their limit
+                    fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, 1 << 20)
             with contextlib.suppress(BrokenPipeError), task.stdin:
                 task.stdin.writelines(pieces)
             while len(header := task.stdout.read(HEADER_SIZE)) == HEADER_SIZE:
@@ -91,7 +95,7 @@ def run_task(flags, pieces):
     sys.stderr.write(said)
 
 
-def stage_function(stage, numbers, broadcasts, flags):
+def stage_function(stage, numbers, broadcasts, command):
     """Returns what Spark runs for each task: from blocks, to buckets and blocks in turn."""
     inputs = [stage["tasks"][number]["input"] for number in numbers]
     common, reports = stage["common"], stage["partitions"]
@@ -106,7 +110,7 @@ def stage_function(stage, numbers, broadcasts, flags):
 
     def run(index, blocks):
         sizes, report = Counter(), []
-        for block in run_task(flags, pieces(index, blocks)):
+        for block in run_task(command, pieces(index, blocks)):
             header = header_of(block)
             if header.channel == REPORT:
                 report.append(block)
@@ -123,8 +127,9 @@ def stage_function(stage, numbers, broadcasts, flags):
 class Engine:
     """Serves a coordinator's requests. Blocks stay plain bytes, so most of this is Spark's Java API."""
 
-    def __init__(self, context, task_flags):
-        self.context, self.jvm, self.task_flags = context, context._jvm, task_flags
+    def __init__(self, context, command):
+        """The command is the name of the executable on executors, and the flags of a task."""
+        self.context, self.jvm, self.command = context, context._jvm, command
         self.outputs, self.broadcasts = {}, {}
 
     def run(self, stage):
@@ -139,7 +144,7 @@ class Engine:
         numbers, blocks = self.place(stage["tasks"], numbers, blocks)
         broadcasts = [self.broadcast(**c) for c in stage.get("broadcast", [])]
         # One more bucket than partitions: reading the reports from it makes Spark run the tasks.
-        made = self.shuffle(blocks, stage_function(stage, numbers, broadcasts, self.task_flags), stage["partitions"] + 1)
+        made = self.shuffle(blocks, stage_function(stage, numbers, broadcasts, self.command), stage["partitions"] + 1)
         reports, sizes = [], Counter()
         for report, written in map(pickle.loads, self.python(self.only(made.values(), [stage["partitions"]])).collect()):
             reports += report
@@ -269,14 +274,15 @@ def cause(error):
         return "Spark has stopped"
     if said := re.search(r'pipec task failed: (".*")$', text, re.MULTILINE):
         return json.loads(said[1])
-    return "Spark: " + " ".join([text.partition("\n")[0], *re.findall(r"^\w+Error: .*", text, re.MULTILINE)[-1:]])
+    first_line = text.partition("\n")[0].removesuffix(" Traceback (most recent call last):")
+    return "Spark: " + " ".join([first_line, *re.findall(r"^\w+Error: .*", text, re.MULTILINE)[-1:]])
 
 
 def serve(engine, coordinator):
     """Answers requests until the coordinator ends. Returns False if Spark has failed it."""
 
-    def reply(blocks=(), **line):
-        coordinator.stdin.writelines([json.dumps(line).encode(), b"\n", *blocks])
+    def reply(block=b"", **line):
+        coordinator.stdin.writelines([json.dumps(line).encode(), b"\n", block])
 
     for request in map(json.loads, coordinator.stdout):
         if "print" in request:
@@ -287,7 +293,7 @@ def serve(engine, coordinator):
         else:
             try:
                 for block in engine.run(request["run"]) if "run" in request else engine.fetch(**request["fetch"]):
-                    reply([block], blocks=1)
+                    reply(block, blocks=1)
             except (Py4JError, ConnectionResetError, ConnectionRefusedError) as error:
                 engine.halt()
                 reply(error=cause(error))
@@ -314,7 +320,7 @@ def configuration(task_mib):
     usual = max(384, int(heap * float(conf.get("spark.executor.memoryOverheadFactor", "0.1"))))
     overhead = mebibytes(conf.get("spark.executor.memoryOverhead", str(usual)), "m")
     tasks = max(int(conf.get("spark.executor.cores", "1")) // int(conf.get("spark.task.cpus", "1")), 1)
-    return conf.set("spark.executor.memoryOverhead", f"{overhead + tasks * (task_mib + PYTHON_MIB)}m")
+    return conf.set("spark.executor.memoryOverhead", f"{overhead + tasks * (task_mib + task_mib // 4 + PYTHON_MIB)}m")
 
 
 def task_settings(flags):
@@ -398,9 +404,10 @@ def main():
             task_flags, task_mib = task_settings(flags)
             context = SparkContext(conf=configuration(task_mib))
             on_stop(interrupt)  # PySpark has just put its own handler there
-            if not any(os.path.basename(file) == EXECUTABLE for file in context.listFiles):
+            name = os.path.basename(os.path.realpath(executable))  # Spark follows links
+            if not any(os.path.basename(file) == name for file in context.listFiles):
                 context.addFile(executable)
-            status, served = coordinate(Engine(context, task_flags), executable, [*task_flags, *flags])
+            status, served = coordinate(Engine(context, [name, *task_flags]), executable, [*task_flags, *flags])
     except SystemExit as usage:
         status, served = usage.code, True
     except KeyboardInterrupt:

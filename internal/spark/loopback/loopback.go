@@ -1,4 +1,4 @@
-//go:build unix
+//go:build linux
 
 // Package loopback runs a standalone Spark cluster on 127.0.0.1, for tests and benchmarks.
 package loopback
@@ -121,7 +121,7 @@ func (c *Cluster) launch(class, host string, args ...string) (*Daemon, error) {
 		"SPARK_LOCAL_HOSTNAME=" + host, "SPARK_DAEMON_JAVA_OPTS=" + daemonOptions, "SPARK_WORKER_DIR=" + filepath.Join(dir, "work"), "SPARK_LOCAL_DIRS=" + filepath.Join(dir, "local"),
 	})
 	d.cmd.Dir, d.cmd.Stdout, d.cmd.Stderr = dir, log, log
-	d.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	d.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGTERM}
 	if err := d.cmd.Start(); err != nil {
 		return nil, err
 	}

@@ -1,4 +1,4 @@
-//go:build unix
+//go:build linux
 
 // Loopback runs a Spark master and two workers on 127.0.0.1, in the working
 // folder, until a signal. Once they are up it prints, as JSON, the master's URL
