@@ -1,6 +1,6 @@
 // Package doctest holds the manual to the product. It checks every link, and
-// follows each page from the top in an empty folder, with this checkout at
-// ../pipec. What it does with a fenced block depends on the text after the fence:
+// follows each page from the top in an empty folder, where ../pipec means this
+// checkout. What it does with a fenced block depends on the text after the fence:
 //
 //	LANGUAGE NAME  The block is saved as the file NAME. Go must be named, and compile.
 //	console        Each "$ " line is run by sh, and must print the lines below it, in

@@ -52,18 +52,15 @@ type reader struct {
 }
 
 func newReader(t *testing.T, p *page, tools string) *reader {
-	home := t.TempDir()
-	r := &reader{t: t, dir: filepath.Join(home, "work"), env: append(os.Environ(),
-		"PATH="+tools+string(filepath.ListSeparator)+os.Getenv("PATH"),
-		"PIPEC_CACHE="+filepath.Join(tools, "cache"), "PIPEC_STATE="+filepath.Join(home, "state"),
-		// As pipec builds, so that Go's cache serves wherever the folder is.
-		"GOFLAGS=-trimpath -gcflags=all=-dwarf=false -ldflags=-s -buildvcs=false", "CGO_ENABLED=0",
-		"GOSUMDB=off", "GOWORK=off",
-	)}
 	checkout, err := filepath.Abs(root)
-	if err = errors.Join(err, os.Symlink(checkout, filepath.Join(home, "pipec")), os.Mkdir(r.dir, 0o777)); err != nil {
+	if err != nil {
 		t.Fatal(err)
 	}
+	r := &reader{t: t, dir: t.TempDir(), env: append(os.Environ(),
+		"PATH="+tools+string(filepath.ListSeparator)+os.Getenv("PATH"),
+		"PIPEC_CACHE="+filepath.Join(tools, "cache"), "PIPEC_STATE="+t.TempDir(),
+		"GOFLAGS=-ldflags=-s -buildvcs=false", "GOSUMDB=off", "GOWORK=off", "CHECKOUT="+checkout,
+	)}
 	inputs, err := txtar.ParseFile(filepath.Join("testdata", strings.TrimPrefix(strings.TrimSuffix(p.name, ".md"), "docs/")+".txtar"))
 	if r.hasInputs = !errors.Is(err, fs.ErrNotExist); r.hasInputs && err == nil {
 		err = txtar.Write(inputs, r.dir)
@@ -76,7 +73,7 @@ func newReader(t *testing.T, p *page, tools string) *reader {
 
 // compileGo builds the folder's packages against this checkout, and links nothing.
 const compileGo = `test -f go.mod || go mod init example.com/page
-go mod edit -require github.com/pipec-dev/pipec@v0.0.0 -replace github.com/pipec-dev/pipec=../pipec && go mod tidy && go list -export ./...`
+go mod edit -replace github.com/pipec-dev/pipec=../pipec && go mod tidy && go list -export ./...`
 
 func (r *reader) follow(p *page) {
 	var printed string // by the last job
@@ -158,6 +155,8 @@ var notices = regexp.MustCompile(`(?m)^(go: downloading|pipec: waiting for Go) .
 
 // run returns what a terminal would show.
 func (r *reader) run(block *part, script string) string {
+	// A link at ../pipec would give the checkout a new path, and Go would compile it all again.
+	script = strings.ReplaceAll(script, "../pipec", `"$CHECKOUT"`)
 	cmd := exec.Command("sh", "-c", fmt.Sprintf("(exit %d); %s", r.status, script))
 	cmd.Dir, cmd.Env = r.dir, r.env
 	output, err := cmd.CombinedOutput()
