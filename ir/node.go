@@ -145,7 +145,7 @@ type Sort struct {
 }
 
 // Merge gives all rows of all its inputs. The i-th column of each input has
-// the type of Output[i], but for nullability.
+// the type of Output[i], but for nullability. A column that all inputs share may keep its ID.
 type Merge struct {
 	NodeInfo
 	From   []Node

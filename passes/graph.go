@@ -119,6 +119,8 @@ func rebind(n ir.Node, to func(ir.Column) ir.Column) {
 		n.Show = each(n.Show)
 	case *ir.Write:
 		n.Output = each(n.Output)
+	case *ir.Merge:
+		n.Output = each(n.Output)
 	}
 }
 

@@ -40,6 +40,8 @@ func TestPositions(t *testing.T) {
 		{"sink", "a | distinct by k", "a | distinct by k | sort by position"},
 		{"ties", "a | distinct by k | sort by x", "a | distinct by k | sort by position | sort by x"},
 		{"limit", "a | distinct by k | limit 2", "a | distinct by k | top 2 by position"},
+		{"a filter first", "a | distinct by k | where x > 1", "a | distinct by k | where x > 1 | sort by position"},
+		{"not one that can fail", "a | distinct by k | where div(1, x) > 1", "a | distinct by k | sort by position | where div(1, x) > 1"},
 		{"unobserved", "a | distinct by k | group { s = sum(x) }", ""},
 		{"no positions", "a | join b on k == j | select x | distinct", "[a; b] join on k == j | distinct by x"},
 	})

@@ -18,6 +18,7 @@ func keepPositions(plan *ir.Plan, _ Data) {
 		handsOn[n] = observes(n, 0, k.observed[n]).position != nil
 	}
 	transform(plan, func(n ir.Node, _ readers) ir.Node { return k.deliver(k.receive(n, observer[n], handsOn[n])) })
+	filterBeforeSorts(plan)
 }
 
 type positionKeeper struct {
@@ -110,4 +111,26 @@ func sortedBy(n ir.Node, position ir.Column, what string, observer ir.Node, pos 
 
 func hiding(n ir.Node, column ir.Column, pos ir.Pos) ir.Node {
 	return selecting(n, slices.DeleteFunc(slices.Clone(n.Columns()), func(c ir.Column) bool { return c.ID == column.ID }), pos)
+}
+
+// filterBeforeSorts moves filters below the sorts that have just been put under them.
+// One that can fail stays, so that the error is that of the earliest row.
+func filterBeforeSorts(plan *ir.Plan) {
+	transform(plan, func(n ir.Node, readers readers) ir.Node {
+		filter, ok := n.(*ir.Filter)
+		if !ok || trapped(n) || filter.Parallelism != 0 || risky(filter.Cond) || callsGo(filter.Cond) {
+			return n
+		}
+		for below := filter.Input; !readers.shared(below) && !trapped(below); {
+			if project, ok := below.(*ir.Project); ok {
+				below = project.Input
+				continue
+			}
+			if sort, ok := below.(*ir.Sort); ok && sort.Limit == ir.NoLimit && setOf(sort.Columns()).covers(filter.Cond) {
+				n, filter.Input, sort.Input = filter.Input, sort.Input, filter
+			}
+			break
+		}
+		return n
+	})
 }

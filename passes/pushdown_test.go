@@ -18,7 +18,7 @@ func TestPushdownThroughStages(t *testing.T) {
 		{"not a group without keys", "param p bool\na | group { s = count() } | where p", "a | group { s = count() } | where p"},
 		{"compared float key", "a | group by f { s = count() } | where f > 1", "a | where f > 1.0 | group by f { s = count() }"},
 		{"not a float key as text", `a | group by f { s = count() } | where string(f) == "0"`, ""},
-		{"distinct key", "a | distinct by k | where k > 1 and x > 2", "a | where k > 1 | distinct by k | sort by position | where x > 2"},
+		{"distinct key", "a | distinct by k | where k > 1 and x > 2", "a | where k > 1 | distinct by k | where x > 2 | sort by position"},
 		{"merge", "c | merge (b | select i = j, z = y) | where i > 1", "[c | where i > 1; b | where j > 1] merge"},
 		{"filters stay apart", "a | where n > 0 | where div(1, x) > 0", ""},
 		{"not a shared node", "pipe p = a | sort by x\np | where k > 1 | write log()\np", "a | sort by x | where k > 1"},

@@ -78,10 +78,11 @@ func has(funcs []ir.Aggregate, kinds ...ir.AggregateFunc) bool {
 
 // lowerGroup leaves a group with only aggregates whose state is small.
 func (c *checker) lowerGroup(group *ir.Group, at dsl.Node) {
-	if c.countInTwoSteps(group) {
+	l := &lowering{checker: c, at: at, node: group.Input}
+	if count := countDistincts(group); count > 0 && count <= maxFinerGroups {
+		l.countInTwoSteps(group)
 		return
 	}
-	l := &lowering{checker: c, at: at, node: group.Input}
 	if has(group.Aggregates, ir.First, ir.Last, ir.StringAgg) {
 		l.number()
 	}
@@ -106,28 +107,4 @@ func (c *checker) lowerGroup(group *ir.Group, at dsl.Node) {
 		}
 	}
 	group.Input = l.node
-}
-
-// countInTwoSteps has a lone count_distinct count the rows of a finer group, which needs no sort.
-func (c *checker) countInTwoSteps(group *ir.Group) bool {
-	if len(group.Aggregates) != 1 || group.Aggregates[0].Func != countDistinct {
-		return false
-	}
-	count, finer := &group.Aggregates[0], &ir.Group{NodeInfo: ir.NodeInfo{Pos: group.Pos}, Input: group.Input}
-	for _, value := range ir.Exprs(group) {
-		column := c.plan.NewColumn("value", (*value).Type())
-		if ref, ok := (*value).(*ir.Ref); ok {
-			column.Name = ref.Column.Name
-		}
-		finer.Keys, *value = append(finer.Keys, ir.Assignment{Column: column, Value: *value}), &ir.Ref{Column: column}
-	}
-	for i, key := range group.Keys {
-		if !slices.ContainsFunc(group.Input.Columns(), func(c ir.Column) bool { return c.ID == key.Column.ID }) {
-			continue
-		}
-		// A key that is a column of the input keeps its ID all the way.
-		finer.Keys[i].Column, group.Keys[i].Value = key.Column, &ir.Ref{Column: key.Column}
-	}
-	count.Func, group.Input = ir.Count, finer
-	return true
 }
