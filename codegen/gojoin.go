@@ -25,7 +25,7 @@ func (g *generator) fusibleJoins(n ir.Node, joins map[ir.Node]bool) bool {
 			}
 		case *ir.Join:
 			builds := (next.Build == ir.LeftSide) == (use.Input == 0)
-			if builds || joins[next] || next.Kind != ir.Inner || len(next.Keys) == 0 || next.Strategy == ir.MergeStrategy {
+			if builds || joins[next] || next.Kind != ir.Inner || len(next.Keys) == 0 || len(next.Ranges) > 0 || next.Strategy == ir.MergeStrategy {
 				return false
 			}
 			joins[next] = true

@@ -77,6 +77,15 @@ type Join struct {
 	Strategy                Strategy
 	// KeepOrder makes a semi or anti join deliver rows in position order.
 	KeepOrder bool
+	// Ranges repeats up to two parts of Cond, by which the rows of a key are indexed.
+	Ranges []JoinRange
+}
+
+// JoinRange is an inequality between values of one kind and scale.
+type JoinRange struct {
+	Left, Right Expr
+	// LeftBelow says that Left may not exceed Right, and else the reverse.
+	LeftBelow bool
 }
 
 // Inputs implements Node.

@@ -70,7 +70,7 @@ func (p printer) particulars(n Node, detail func(name, text string)) {
 		detail("emits", formatGoStruct(n.Out))
 	case *Join:
 		detail("is", flags(flag{n.Strategy != "", string(n.Strategy)}, flag{n.Build != "", "built on the " + string(n.Build)},
-			flag{n.Pinned, "pinned"}, flag{n.KeepOrder, "in order"}))
+			flag{n.Pinned, "pinned"}, flag{n.KeepOrder, "in order"}, flag{len(n.Ranges) > 0, "indexed by its ranges"}))
 		detail("left weighs", list(n.LeftWeight, formatTerm))
 		detail("right weighs", list(n.RightWeight, formatTerm))
 	}

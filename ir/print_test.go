@@ -67,6 +67,7 @@ func TestFormatHoldsDecisionsButNoEstimates(t *testing.T) {
 		"pinned":     func(n *ir.Join) { n.Pinned = true },
 		"strategy":   func(n *ir.Join) { n.Strategy = ir.MergeStrategy },
 		"keep order": func(n *ir.Join) { n.KeepOrder = true },
+		"ranges":     func(n *ir.Join) { n.Ranges = []ir.JoinRange{{}} },
 		"weight":     func(n *ir.Join) { n.LeftWeight = ir.Weight{{Factor: 2}} },
 		"kind":       func(n *ir.Join) { n.Kind = ir.Anti },
 	} {

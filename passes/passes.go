@@ -50,6 +50,7 @@ var (
 	clusterPass      = pass{name: "cluster", run: clusterGroups}
 	unusedOutputPass = pass{name: "unused-output", run: dropUnobservedExchanges}
 	joinKeysPass     = pass{name: "join-keys", run: computeJoinKeys}
+	rangesPass       = pass{name: "join-ranges", run: indexRanges}
 	rereadPass       = pass{name: "reread", run: rereadSources}
 	checkpointsPass  = pass{name: "checkpoints", run: insertCheckpoints}
 	strategyPass     = pass{name: "strategy", run: chooseMergeJoins}
@@ -94,6 +95,7 @@ var schedule = []pass{
 	rereadPass,
 	checkpointsPass,
 	prunePass,
+	rangesPass,
 	estimatesPass,
 	splitsPass,
 	sqlFiltersPass,
@@ -123,6 +125,7 @@ var constraints = []struct{ before, after pass }{
 	{prunePass, buildSidePass},        // a side weighs what is stored of it
 	{strategyPass, buildSidePass},     // a merge join builds nothing
 	{buildSidePass, defaultsPass},
+	{checkpointsPass, rangesPass},  // no pass rewrites the expressions that it picks
 	{indexesPass, sortedInputPass}, // it finds the orders that this and the next three use
 	{indexesPass, sortedOutputPass},
 	{indexesPass, strategyPass},

@@ -102,6 +102,8 @@ var joins = []Case{
 	job("join_anti", "facts | anti join dims on many == ref | select id", "SELECT id FROM facts ANTI JOIN dims ON many = ref"),
 	job("join_cross", "slim | cross join bands | group by band { t = sum(v + low) }", "SELECT band, sum(v + low) AS t FROM slim, bands GROUP BY ALL"),
 	job("join_range", "slim | join bands on v >= low and v < high | select id, band", "SELECT id, band FROM slim JOIN bands ON v >= low AND v < high"),
+	job("join_many_ranges", "slim | join ranks on id >= 100 * place and id < 100 * place + 60 | select id, name",
+		"SELECT id, name FROM slim JOIN ranks ON id >= 100 * place AND id < 100 * place + 60"),
 	job("join_many_to_many", "facts | join pairs on many == ref | select id, weight", "SELECT id, weight FROM facts JOIN pairs ON many = ref"),
 	job("join_zipf", "facts | join ranks on zipf == place | select id, name", "SELECT id, name FROM facts JOIN ranks ON zipf = place"),
 	job("join_strings", "rising | join falling on rising.s == falling.s | select a = rising.k, b = falling.k",

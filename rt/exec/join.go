@@ -40,6 +40,8 @@ type JoinSpec struct {
 	// PositionField, if not zero, is the field of a left row by which a semi or
 	// anti join must order its rows.
 	PositionField int
+	// RangeField is as for a hashtable.JoinShape. Cond holds only of rows whose ranges overlap.
+	RangeField int
 }
 
 // PairKernel takes a batch of a join's rows through the stages that follow it.

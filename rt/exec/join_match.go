@@ -20,6 +20,7 @@ type roles struct {
 	buildLeft    bool
 	pairs        bool // whether matching pairs are given
 	build, probe alone
+	rangeField   int
 }
 
 func (j *Join) roles(build *JoinInput) roles {
@@ -37,14 +38,14 @@ func (j *Join) roles(build *JoinInput) roles {
 	}
 	pairs := j.spec.Kind != SemiJoin && j.spec.Kind != AntiJoin
 	if build == j.Left {
-		return roles{buildLeft: true, pairs: pairs, build: left, probe: right}
+		return roles{buildLeft: true, pairs: pairs, build: left, probe: right, rangeField: j.spec.RangeField}
 	}
-	return roles{pairs: pairs, build: right, probe: left}
+	return roles{pairs: pairs, build: right, probe: left, rangeField: j.spec.RangeField}
 }
 
 func (r roles) shape(rows exchange.Rows) hashtable.JoinShape {
 	count, bytes := rows.Size()
-	return hashtable.JoinShape{Rows: count, Bytes: bytes, Marks: r.build != never}
+	return hashtable.JoinShape{Rows: count, Bytes: bytes, Marks: r.build != never, RangeField: r.rangeField}
 }
 
 // matcher finds the rows that a join gives, for one worker and one table.
@@ -55,7 +56,8 @@ type matcher struct {
 	roles  roles
 	marked int // build rows that this matcher was the first to match
 	// sole is the number of the table's rows, if this matcher is its only one.
-	sole int
+	sole    int
+	outcome alone // of the row that is being matched
 
 	pairs                [row.BatchRows]row.Pair
 	count                int
@@ -132,33 +134,42 @@ func (m *matcher) match(probe row.Row, candidates row.Page) alone {
 	if candidates.Size() > longSlot {
 		m.worker.check(nil) // a nested loop may go long without giving a row
 	}
-	spec, outcome := &m.join.spec, unmatched
+	m.outcome = unmatched
+	if m.table.Indexed(candidates) {
+		m.table.Overlapping(candidates, probe, func(build row.Row) bool { return build.Hash() != probe.Hash() || m.try(build, probe) })
+		return m.outcome
+	}
 	for build := candidates.Start; build < candidates.End; build = build.Next() {
-		if build.Hash() != probe.Hash() || !spec.Key.Equal(build, probe) {
-			continue
-		}
-		marked := m.roles.build != never && m.table.Marked(build)
-		if marked && !m.roles.pairs {
-			if outcome = matched; spec.Cond == nil {
-				break // whoever marked this row marks all of its key
-			}
-			continue
-		}
-		if spec.Cond != nil && !m.holds(build, probe) {
-			continue
-		}
-		outcome = matched
-		if m.roles.build != never && !marked {
-			m.table.Mark(build)
-			m.marked++
-		}
-		if m.roles.pairs {
-			m.give(build, probe)
-		} else if m.roles.build == never {
+		if build.Hash() == probe.Hash() && !m.try(build, probe) {
 			break
 		}
 	}
-	return outcome
+	return m.outcome
+}
+
+// try pairs two rows with one hash if they match, and reports whether to look for more.
+func (m *matcher) try(build, probe row.Row) bool {
+	spec := &m.join.spec
+	if !spec.Key.Equal(build, probe) {
+		return true
+	}
+	marked := m.roles.build != never && m.table.Marked(build)
+	if marked && !m.roles.pairs {
+		m.outcome = matched
+		return spec.Cond != nil // else whoever marked this row marks all of its key
+	}
+	if spec.Cond != nil && !m.holds(build, probe) {
+		return true
+	}
+	m.outcome = matched
+	if m.roles.build != never && !marked {
+		m.table.Mark(build)
+		m.marked++
+	}
+	if m.roles.pairs {
+		m.give(build, probe)
+	}
+	return m.roles.pairs || m.roles.build != never
 }
 
 func (m *matcher) holds(build, probe row.Row) bool {

@@ -77,7 +77,7 @@ func (j *Join) joinTable(w *Worker, roles roles, shape hashtable.JoinShape, buil
 // each side that gives rows alone takes a turn there.
 func (j *Join) joinInChunks(w *Worker, left, right exchange.Rows) {
 	first, build, probe := j.smallerSide(left, right)
-	second := roles{buildLeft: !first.buildLeft, build: first.probe}
+	second := roles{buildLeft: !first.buildLeft, build: first.probe, rangeField: first.rangeField}
 	first.probe = never
 	j.chunkPass(w, first, build, probe)
 	j.chunkPass(w, second, probe, build)
@@ -90,7 +90,7 @@ func (j *Join) chunkPass(w *Worker, roles roles, build, probe exchange.Rows) {
 	r := w.stage.run
 	block := r.space.Pool.Get(r.limits.task / 8)
 	defer func() { r.space.Pool.Put(block) }()
-	shape := hashtable.JoinShape{Marks: roles.build != never}
+	shape := roles.shape(exchange.Rows{})
 	joinChunk := func() {
 		if shape.Rows > 0 {
 			j.joinTable(w, roles, shape, slices.Values([]row.Page{row.PageOf(block[:shape.Bytes])}), probe)

@@ -33,15 +33,22 @@ type Join struct {
 	rows  row.Page
 	marks []atomic.Uint64 // a bit for each word of rows
 
+	rangeField int
+	spans      []span
+
 	pool   *mem.Pool
-	blocks [3][]byte
+	blocks [4][]byte
 }
 
 // JoinShape is what decides the size of a Join.
 type JoinShape struct {
 	Rows, Bytes int
 	Marks       bool // whether it records which rows have matched
+	// RangeField, if not zero, is the first of two fields that hold a row's low and high.
+	RangeField int
 }
+
+func (s JoinShape) spans() int { return min(s.RangeField, 1) * s.Bytes / spanSize }
 
 func (s JoinShape) slots() int {
 	return max(1<<bits.Len(uint(s.Rows)), exchange.First().Partitions())
@@ -61,12 +68,14 @@ func (s JoinShape) markWords() int {
 
 // Size is the memory that a table of this shape takes.
 func (s JoinShape) Size() int {
-	return mem.BlockSize(s.Bytes) + mem.BlockSize(8*s.directoryWords()) + mem.BlockSize(8*s.markWords())
+	return mem.BlockSize(s.Bytes) + mem.BlockSize(8*s.directoryWords()) + mem.BlockSize(8*s.markWords()) +
+		mem.BlockSize(spanSize*s.spans())
 }
 
 func newJoin(pool *mem.Pool, s JoinShape, whole bool) *Join {
 	t := &Join{pool: pool, whole: whole, shift: uint(64 - bits.TrailingZeros(uint(s.slots())))}
-	t.blocks = [3][]byte{pool.Get(s.Bytes), pool.Get(8 * s.directoryWords()), pool.Get(8 * s.markWords())}
+	t.blocks = [4][]byte{pool.Get(s.Bytes), pool.Get(8 * s.directoryWords()), pool.Get(8 * s.markWords()), pool.Get(spanSize * s.spans())}
+	t.rangeField, t.spans = s.RangeField, mem.View[span](t.blocks[3], s.spans())
 	t.rows = row.PageOf(t.blocks[0][:s.Bytes])
 	words := mem.View[uint64](t.blocks[1], s.directoryWords())
 	t.directory, t.filter = words[:s.slots()+1], words[s.slots()+1:]
@@ -126,6 +135,9 @@ func (t *Join) fill(pages iter.Seq[row.Page], firstSlot, endSlot, offset int) {
 			copy(all[*word>>tagBits:], r.Bytes())
 			*word += uint64(r.Size()) << tagBits
 		}
+	}
+	if t.rangeField != 0 {
+		t.indexRanges(words, offset)
 	}
 }
 

@@ -14,11 +14,11 @@ const signBit = 1 << 63
 func OrderWord(key []byte, v uint64) []byte { return binary.BigEndian.AppendUint64(key, v) }
 
 // OrderInt appends a signed word.
-func OrderInt(key []byte, v int64) []byte { return OrderWord(key, uint64(v)^signBit) }
+func OrderInt(key []byte, v int64) []byte { return OrderWord(key, IntRank(v)) }
 
 // OrderFloat appends a float's canonical bits, in which NaN is positive.
 func OrderFloat(key []byte, canonical uint64) []byte {
-	return OrderWord(key, canonical^(uint64(int64(canonical)>>63)|signBit))
+	return OrderWord(key, FloatRank(canonical))
 }
 
 // OrderBool appends false before true.
