@@ -104,15 +104,22 @@ lax | write csv("out/lax.csv")`)
 	}
 }
 
-func TestIndexedFolderIsCheckedAcrossTasks(t *testing.T) {
+func TestOutputsAreSources(t *testing.T) {
 	t.Parallel()
 	dir := jobtest.Folder(t, jobtest.Files{"in.csv": table("k", 900, func(i int) string { return strconv.Itoa(1000 + i/40) })})
 	succeed(t, jobtest.Build(t, `source data = csv("in.csv") { k int }
-data | output sorted by k with (parts: 3) | write csv("parts/")`).Run(t, dir))
+data | output sorted by k with (parts: 3) | write csv("parts/")
+data | output sorted by k with (parts: 5) | write parquet("parquet/")
+data | set day = k % 4 | write jsonl("days/", partition: (day), compression: gzip)`).Run(t, dir))
 	job := jobtest.BuildWith(t, fmt.Sprintf(`source data = csv(%q) { k int }
-data | group by k { n = count() } | sort by k | write csv("-")`, filepath.Join(dir, "parts")), compile.Options{})
+source columns = parquet(%q) { k int }
+source days = jsonl(%q) { k int, day int }
+data | group by k { n = count() } | sort by k | write csv("groups.csv")
+columns | write csv("columns.csv")
+days | where day > 0 | write csv("days.csv")`, filepath.Join(dir, "parts"), filepath.Join(dir, "parquet"), filepath.Join(dir, "days")), compile.Options{})
 	succeed(t, checkAlike(t, Engine{}, job, nil, starved).Result)
 
+	// Each task finds its own rows in order.
 	parts := jobtest.ReadFiles(t, filepath.Join(dir, "parts"))
 	jobtest.WriteFiles(t, filepath.Join(dir, "parts"), jobtest.Files{"part-00002.csv": parts["part-00000.csv"]})
 	if result := checkAlike(t, Engine{}, job, nil, starved); !strings.Contains(result.Stderr, "part-00002.csv:2: this row is out of order") {

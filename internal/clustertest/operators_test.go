@@ -38,6 +38,7 @@ data | full join few on seq == k | sort by seq, k | write csv("out/full.csv")
 data | full join few on seq == k with (strategy: merge) | sort by seq, k | write csv("out/merge.csv")
 data | anti join few on seq == k with (build: left) | write csv("out/anti.csv")
 data | left join tiny on seq == k with (name: "small") | sort by seq | write csv("out/left.csv")
+data | rebalance by key | set n = seq + 1 with (parallelism: 2) | sort by seq | write csv("out/limited.csv")
 data | set t = now() | group { times = count_distinct(t) } | write csv("out/now.csv")
 data | set n = div(100, seq % 50) with (trap: "out/bad.jsonl") | group { n = sum(n) } | write csv("out/trapped.csv")`
 
@@ -67,6 +68,9 @@ func TestOperatorsGiveTheLocalResults(t *testing.T) {
 		succeed(t, result.Result)
 		if scan := result.named("read data")[0]; busy(scan) != 3 || scan.Broadcast == nil || len(result.named("small")) > 0 {
 			t.Errorf("the source has %d tasks and the broadcasts %v", busy(scan), scan.Broadcast)
+		}
+		if turns := result.named("rebalance"); len(turns) != 3 || busy(turns[1]) != 2 {
+			t.Errorf("a stage with parallelism: 2 runs in %d turns", len(turns)-1)
 		}
 		for name, want := range map[string][]int{"ranges": {0, 0, 1, 1}, "folded": {0, 1, 0, 1}} {
 			var got []int

@@ -40,7 +40,7 @@ func (c *coordinator) settle(r *round) {
 	for i, report := range r.reports {
 		c.count(report)
 		for channel, loads := range report.Shipped {
-			c.feeds[channel].add(cluster.Channel{Stage: r.spec.ID, Channel: channel}, loads, report.Samples[channel])
+			c.feeds[channel].add(cluster.Channel{Stage: report.Stage, Channel: channel}, loads, report.Samples[channel])
 		}
 		if report.Quota != 0 {
 			limit := c.plan.inlets[report.Quota-1].node.op.(*Sort).spec.Limit
@@ -56,7 +56,7 @@ func (c *coordinator) settle(r *round) {
 	}
 	for _, in := range destinations(r.node, r.spec.Purpose) {
 		if write, ok := in.node.op.(*Write); ok && (fault == nil || sink.IsStream(write.target)) {
-			c.assemble(write, r.spec.ID, reports)
+			c.assemble(write, reports)
 		}
 	}
 	abort.On(fault)

@@ -65,12 +65,15 @@ func (c *coordinator) makeRemoteScratch(s *Write, destination string) string {
 }
 
 // assemble gives a sink the pieces of a stage's tasks.
-func (c *coordinator) assemble(s *Write, stage int, reports []report) {
+func (c *coordinator) assemble(s *Write, reports []report) {
 	blocks := cluster.Spool{Storage: c.config.Spill}
 	defer blocks.Close()
-	channel := s.channel()
-	if c.scratch[s] == "" && slices.ContainsFunc(reports, func(r report) bool { return r.Pieces[channel].Chunks != nil }) {
-		abort.On(c.driver.Fetch(cluster.Channel{Stage: stage, Channel: channel}, blocks.Add))
+	channel, fetched := s.channel(), map[int]bool{}
+	for _, r := range reports {
+		if p := r.Pieces[channel]; p.File == "" && p.Chunks != nil && !fetched[r.Stage] {
+			fetched[r.Stage] = true
+			abort.On(c.driver.Fetch(cluster.Channel{Stage: r.Stage, Channel: channel}, blocks.Add))
+		}
 	}
 	byTask := map[int][]cluster.Held{}
 	for _, origin := range blocks.Origins(channel) {

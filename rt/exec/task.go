@@ -57,7 +57,7 @@ func RunTask(ctx context.Context, config Config, in io.Reader, out io.Writer, pl
 		return err
 	}
 	t.output = blockWriter{out: out, header: cluster.Header{Stage: uint32(t.ID), Task: uint32(t.Index)}}
-	t.report = newReport(t.Index)
+	t.report = newReport(t.ID, t.Index)
 	defer func() {
 		for _, piece := range t.pieces {
 			if err != nil && piece.file != nil {
@@ -78,9 +78,9 @@ func RunTask(ctx context.Context, config Config, in io.Reader, out io.Writer, pl
 	return err
 }
 
-func newReport(task int) report {
+func newReport(stage, task int) report {
 	return report{
-		Task: task, Shipped: map[int]map[int]load{}, Samples: map[int][]sample{}, Pieces: map[int]piece{},
+		Stage: stage, Task: task, Shipped: map[int]map[int]load{}, Samples: map[int][]sample{}, Pieces: map[int]piece{},
 		Traps: map[int]trapReport{}, Spans: map[int]spanReport{}, PartRows: map[int]int64{},
 	}
 }

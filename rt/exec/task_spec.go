@@ -50,7 +50,7 @@ type taskSpec struct {
 
 // report is what a task has done.
 type report struct {
-	Task int
+	Stage, Task int
 	// Fault is the job's error, if the task has found one.
 	Fault *cluster.Text
 
