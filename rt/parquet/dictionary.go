@@ -20,8 +20,9 @@ type dictionary struct {
 	starts  []int32 // of each entry, and of the end
 	indices []int32 // of each of the column's values
 
-	slots  []uint16 // one more than an entry's index
-	hashes []uint64 // by entry
+	slots      []uint16 // one more than an entry's index
+	hashes     []uint64 // by entry
+	probesLeft int
 }
 
 func (d *dictionary) width() uint { return max(uint(bits.Len(uint(len(d.hashes)-1))), 1) }
@@ -38,51 +39,78 @@ func (d *dictionary) build(values []byte, size, count int) bool {
 	clear(d.slots)
 	d.values, d.starts, d.hashes = d.values[:0], append(d.starts[:0], 0), d.hashes[:0]
 	d.indices = slices.Grow(d.indices[:0], count)[:count]
-	slots, at, probes := (*[1 << dictionaryBits]uint16)(d.slots), 0, 0
-	for i := range d.indices {
-		length := size
-		if size == 0 {
-			length = 4 + int(binary.LittleEndian.Uint32(values[at:]))
-		}
-		v := values[at : at+length]
-		at += length
-		// The hash of a single word is that word's alone.
-		exact := size == 4 || size == 8
+	d.probesLeft = 8 * count // values that collide must not take quadratic time
+	slots, indices := (*[1 << dictionaryBits]uint16)(d.slots), d.indices
+	for i, at := 0, 0; i < len(indices); i++ {
+		// The hash of a word or a short text is that value's alone.
 		var hash uint64
-		if exact {
-			hash = uint64(word(v, size)) * golden
-		} else {
-			hash = hashBytes(v)
-		}
-		slot := uint16(hash >> (64 - dictionaryBits))
-		for ; slots[slot] != 0; slot++ {
-			if e := slots[slot] - 1; d.hashes[e] == hash && (exact || view(d.values[d.starts[e]:d.starts[e+1]]) == view(v)) {
-				break
+		length, exact := size, true
+		switch size {
+		case 8:
+			hash = binary.LittleEndian.Uint64(values[at:]) * golden
+		case 4:
+			hash = uint64(binary.LittleEndian.Uint32(values[at:])) * golden
+		default:
+			if size == 0 {
+				length = 4 + int(binary.LittleEndian.Uint32(values[at:]))
 			}
-			probes++
+			if exact = length < 4+8; exact {
+				hash = packShort(values[at:at+length]) * golden
+			} else {
+				hash = hashBytes(values[at:at+length]) | 1
+			}
 		}
-		if slots[slot] == 0 {
-			entries := len(d.hashes)
-			if entries == maxDictionary || len(d.values)+length > maxDictionaryBytes || entries >= trialValues && entries > i-i/32 {
+		entry := int(slots[hash>>(64-dictionaryBits)]) - 1
+		if entry < 0 || d.hashes[entry] != hash || !exact && !d.holds(entry, values[at:at+length]) {
+			if entry = d.place(hash, values[at:at+length], i); entry < 0 {
 				return false
 			}
-			d.values, d.hashes = append(d.values, v...), append(d.hashes, hash)
-			d.starts, slots[slot] = append(d.starts, int32(len(d.values))), uint16(entries+1)
 		}
-		if d.indices[i] = int32(slots[slot] - 1); probes > 8*count {
-			return false // values that collide must not take quadratic time
-		}
+		indices[i], at = int32(entry), at+length
 	}
 	return len(d.values)+count*int(d.width())/8 < len(values)*3/4
 }
 
+func (d *dictionary) holds(entry int, v []byte) bool {
+	return view(d.values[d.starts[entry]:d.starts[entry+1]]) == view(v)
+}
+
+// place finds or adds the entry for a column's i-th value. It returns -1 to give the dictionary up.
+func (d *dictionary) place(hash uint64, v []byte, i int) int {
+	slot := uint16(hash >> (64 - dictionaryBits))
+	for ; d.slots[slot] != 0; slot++ {
+		if entry := int(d.slots[slot]) - 1; d.hashes[entry] == hash && d.holds(entry, v) {
+			return entry
+		}
+		if d.probesLeft--; d.probesLeft < 0 {
+			return -1
+		}
+	}
+	entries := len(d.hashes)
+	if entries == maxDictionary || len(d.values)+len(v) > maxDictionaryBytes || entries >= trialValues && entries > i-i/32 {
+		return -1
+	}
+	d.values, d.hashes = append(d.values, v...), append(d.hashes, hash)
+	d.starts, d.slots[slot] = append(d.starts, int32(len(d.values))), uint16(entries+1)
+	return entries
+}
+
+// packShort gives an even word for a text of under eight bytes, which follows its length.
+func packShort(b []byte) uint64 {
+	length := len(b) - 4
+	var text uint64
+	if length >= 4 {
+		text = binary.LittleEndian.Uint64(b[length-4:]) >> (8 * (8 - length) & 63)
+	} else {
+		text = uint64(binary.LittleEndian.Uint32(b[length:])) >> (8 * (4 - length) & 63)
+	}
+	return text<<4 | uint64(length)<<1
+}
+
 const golden = 0x9e3779b97f4a7c15
 
-// hashBytes hashes at least four bytes. It has no seed, so that a file is the same on every run.
+// hashBytes hashes at least eight bytes. It has no seed, so that a file is the same on every run.
 func hashBytes(b []byte) uint64 {
-	if len(b) < 8 {
-		return (uint64(binary.LittleEndian.Uint32(b)) | uint64(binary.LittleEndian.Uint32(b[len(b)-4:]))<<32) * golden
-	}
 	hash := binary.LittleEndian.Uint64(b[len(b)-8:]) * golden
 	for ; len(b) > 8; b = b[8:] {
 		hash = (bits.RotateLeft64(hash, 29) ^ binary.LittleEndian.Uint64(b)) * golden

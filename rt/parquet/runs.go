@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/parquet-go/bitpack"
 
@@ -174,6 +175,9 @@ func appendPacked[T byte | int32](b []byte, values []T, width uint) []byte {
 }
 
 func appendBits[T byte | int32](b []byte, values []T, width uint) []byte {
+	if width <= 16 {
+		b, values = appendGroups(b, values, width)
+	}
 	var word uint64
 	var used uint
 	for _, v := range values {
@@ -183,4 +187,20 @@ func appendBits[T byte | int32](b []byte, values []T, width uint) []byte {
 		}
 	}
 	return binary.LittleEndian.AppendUint32(b, uint32(word))[:len(b)+int(used+7)/8]
+}
+
+// appendGroups packs whole groups of values of up to 16 bits, and returns the rest.
+func appendGroups[T byte | int32](b []byte, values []T, width uint) (_ []byte, rest []T) {
+	end := len(b)
+	b = slices.Grow(b, len(values)/groupSize*int(width)+16)
+	room := b[:cap(b)]
+	four := func(v []T) uint64 {
+		return uint64(v[0]) | uint64(v[1])<<(width&63) | uint64(v[2])<<(2*width&63) | uint64(v[3])<<(3*width&63)
+	}
+	for ; len(values) >= groupSize; values, end = values[groupSize:], end+int(width) {
+		low, high := four(values[:4]), four(values[4:8])
+		binary.LittleEndian.PutUint64(room[end:], low|high<<(4*width))
+		binary.LittleEndian.PutUint64(room[end+8:], high>>(64-4*width))
+	}
+	return b[:end], values
 }

@@ -68,23 +68,33 @@ func floatExtremes(values []byte) (low, high []byte) {
 
 func textExtremes(values []byte) (low, high []byte) {
 	const longest = 256
-	s := skimmer{rest: values}
-	low = s.sized()
-	for high = low; len(s.rest) > 0; {
-		v := s.sized()
-		if len(v) > 0 && len(low) > 0 && v[0] > low[0] && v[0] < high[0] {
-			continue
-		}
-		if view(v) < view(low) {
-			low = v
-		} else if view(v) > view(high) {
-			high = v
+	low = (&skimmer{rest: values}).sized()
+	high = low
+	for lowHead, highHead := head(low), head(high); len(values) > 0; {
+		end := 4 + int(binary.LittleEndian.Uint32(values))
+		v := values[4:end]
+		values = values[end:]
+		h := head(v)
+		if h <= lowHead && view(v) < view(low) {
+			low, lowHead = v, h
+		} else if h >= highHead && view(v) > view(high) {
+			high, highHead = v, h
 		}
 	}
 	if len(low) > longest || len(high) > longest {
 		return nil, nil
 	}
 	return bytes.Clone(low), bytes.Clone(high)
+}
+
+// head orders texts by their first eight bytes. It may look at those after a shorter one.
+func head(text []byte) uint64 {
+	if cap(text) >= 8 {
+		return binary.BigEndian.Uint64(text[:8]) &^ (math.MaxUint64 >> (8 * uint(len(text))))
+	}
+	var padded [8]byte
+	copy(padded[:], text)
+	return binary.BigEndian.Uint64(padded[:])
 }
 
 func wideExtremes(values []byte) (low, high []byte) {
