@@ -37,7 +37,8 @@ func (g *generator) addWindow(n *ir.Window) operator {
 	op := &window{node: n, field: g.addOperator("Window"), layout: layout{fields: sorter.KeyField}}
 	op.slots = op.layout.placeAll(n.Input.Columns(), nil)
 	k := newWindowKernel(g, op)
-	g.construct(op.field, "AddWindow", append([]jen.Code{label(n, "window"), jen.Lit(n.Top), k.write()}, k.outputs...)...)
+	spec := fields{}.add("Name", label(n, "window")).addIf(n.Top > 0, "Top", jen.Lit(n.Top)).addIf(len(n.Keys) == 0, "Keyless", jen.True())
+	g.construct(op.field, "AddWindow", append([]jen.Code{spec.of(jen.Qual(execPath, "WindowSpec")), k.write()}, k.outputs...)...)
 	return op
 }
 

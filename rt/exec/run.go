@@ -78,6 +78,7 @@ type run struct {
 	reserved atomic.Int64 // by sources, for large records
 	atEnd    []func()     // likewise
 
+	ships     bool      // set in a cluster's task, whose kept rows go on to other processes
 	current   *node     // whose stages are running
 	analysis  *Analysis // set in a rehearsal
 	bytesRead atomic.Int64

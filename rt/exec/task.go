@@ -94,6 +94,7 @@ func (t *task) attempt(ctx context.Context, config Config, makePlan func() (*Pla
 		return fault, nil
 	}
 	defer t.close()
+	t.ships = true
 	stores := plan.stores()
 	plan.outputs, t.node = nil, plan.nodes[t.Node] // only the coordinator opens and publishes them
 	fault = abort.Catch(func() {

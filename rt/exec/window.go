@@ -11,23 +11,39 @@ import (
 // WindowKernel takes the rows of some keys through the stages that follow a window.
 type WindowKernel func(w *Worker, rows *window.Rows) error
 
+// WindowSpec describes a window.
+type WindowSpec struct {
+	Name string
+	// Top, if not zero, is how many rows of a key are needed.
+	Top     int
+	Keyless bool
+}
+
 // Window brings the rows of each key together, in order.
 type Window struct {
 	inlet
+	spec   WindowSpec
 	kernel WindowKernel
 	kept   partitions
+	// whole has the rows of a keyless window, which are sorted as they come.
+	whole sortedRuns
 }
 
-// AddWindow adds a window. If top is not 0, only that many rows of a key are needed.
-func (p *Plan) AddWindow(name string, top int, kernel WindowKernel, outputs ...Input) *Window {
-	op := &Window{kernel: kernel}
+// AddWindow adds a window.
+func (p *Plan) AddWindow(spec WindowSpec, kernel WindowKernel, outputs ...Input) *Window {
+	op := &Window{spec: spec, kernel: kernel, whole: sortedRuns{limit: sorter.NoLimit}}
 	op.keeper = &op.kept
-	p.addInlet(&op.inlet, p.addNode(name, op, outputs), func(w *Worker) port {
-		r := w.stage.run
-		rows := r.newPartitionWriter(r.limits.port / 2)
-		return &windowPort{Writer: window.NewWriter(r.space.Pool, rows, top, r.limits.port/3), kept: &op.kept}
-	})
+	p.addInlet(&op.inlet, p.addNode(spec.Name, op, outputs), op.open)
 	return op
+}
+
+func (op *Window) open(w *Worker) port {
+	r := w.stage.run
+	writer := window.NewWriter(r.space.Pool, r.newPartitionWriter(r.limits.port/2), op.spec.Top, r.limits.port/3)
+	if op.spec.Keyless && !r.ships {
+		writer.Sorted = op.whole.newWriter(r)
+	}
+	return &windowPort{Writer: writer, window: op}
 }
 
 // Writer returns the worker's end of the window.
@@ -36,16 +52,25 @@ func (op *Window) Writer(w *Worker) *window.Writer { return w.ports[op.id].(*win
 type windowPort struct {
 	quietPort
 	*window.Writer
-	kept *partitions
+	window *Window
 }
 
 func (p *windowPort) close() {
 	p.Close()
-	p.kept.keep(p.Rows)
+	if p.window.kept.keep(p.Rows); p.Sorted != nil {
+		p.window.whole.keep(p.Sorted)
+	}
 }
 
-func (op *Window) finish(r *run) error {
+func (op *Window) finish(r *run) (err error) {
 	defer op.kept.release()
+	if len(op.whole.runs) > 0 {
+		rows, err := op.mergeTogether(r, op.whole.runs)
+		if err != nil {
+			return err
+		}
+		return op.walk(r, 1, func(*Worker, int) *window.Rows { return rows })
+	}
 	kept := op.kept.rows()
 	cuts := exchange.Cuts(r.limits.taskSize, kept)
 	_, total := kept.Size()
@@ -53,21 +78,27 @@ func (op *Window) finish(r *run) error {
 	for task := range sorted {
 		from := kept.Slice(cuts[task], cuts[task+1])
 		if _, bytes := from.Size(); r.limits.workers > 1 && bytes > max(3*r.limits.sortSize, total/(2*r.limits.workers)) {
-			var err error
 			if sorted[task], err = op.sortTogether(r, from); err != nil {
 				return err
 			}
 		}
 	}
+	return op.walk(r, len(sorted), func(w *Worker, task int) *window.Rows {
+		if sorted[task] != nil {
+			return sorted[task]
+		}
+		return windowSorter(w).Sort(kept.Slice(cuts[task], cuts[task+1]))
+	})
+}
+
+// walk runs the kernel on the rows of each task.
+func (op *Window) walk(r *run, tasks int, rowsOf func(w *Worker, task int) *window.Rows) error {
 	s := r.newStage(op.node.name, op.node)
 	s.taskOutput = r.limits.sortSize
-	return s.each(len(sorted), func(w *Worker, task int) error {
-		rows, sorting := sorted[task], windowSorter(w)
-		if rows == nil {
-			rows = sorting.Sort(kept.Slice(cuts[task], cuts[task+1]))
-		}
+	return s.each(tasks, func(w *Worker, task int) error {
+		rows := rowsOf(w, task)
 		defer rows.Close()
-		rows.Check = sorting.Check
+		rows.Check = windowSorter(w).Check
 		return op.kernel(w, rows)
 	})
 }
@@ -77,18 +108,23 @@ func windowSorter(w *Worker) window.Sorter {
 }
 
 // sortTogether has all workers sort partitions that would keep one busy long after the others.
-func (op *Window) sortTogether(r *run, from exchange.Rows) (rows *window.Rows, _ error) {
+func (op *Window) sortTogether(r *run, from exchange.Rows) (*window.Rows, error) {
 	runs := make([][]*sorter.Run, len(from.Writers))
 	err := r.newStage(op.node.name+": sort", nil).each(len(runs), func(w *Worker, task int) error {
 		runs[task] = windowSorter(w).Runs(exchange.Rows{Writers: from.Writers[task : task+1], First: from.First, End: from.End})
 		return nil
 	})
-	if err == nil {
-		err = r.newStage(op.node.name+": gather runs", nil).each(1, func(w *Worker, _ int) error {
-			rows = windowSorter(w).Merge(slices.Concat(runs...))
-			return nil
-		})
+	if err != nil {
+		return nil, err
 	}
+	return op.mergeTogether(r, slices.Concat(runs...))
+}
+
+func (op *Window) mergeTogether(r *run, runs []*sorter.Run) (rows *window.Rows, _ error) {
+	err := r.newStage(op.node.name+": gather runs", nil).each(1, func(w *Worker, _ int) error {
+		rows = windowSorter(w).Merge(runs)
+		return nil
+	})
 	if err != nil {
 		return nil, err
 	}

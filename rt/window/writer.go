@@ -22,9 +22,11 @@ type Writer struct {
 	// Key and Order are room in which generated code builds order keys.
 	Key, Order []byte
 	Rows       *exchange.Writer
-	best       leaders
-	pending    []byte // holds rows that have yet to be judged
-	held       int    // their bytes
+	// Sorted, if set, takes the rows in place of Rows.
+	Sorted  *sorter.Writer
+	best    leaders
+	pending []byte // holds rows that have yet to be judged
+	held    int    // their bytes
 }
 
 // NewWriter returns a writer. If only the first top rows of a key are needed,
@@ -42,7 +44,9 @@ func (w *Writer) Rejects(key, order string) bool {
 func (w *Writer) Add(key, order string, size int) row.Row {
 	hash, keySize := row.HashString(row.Seed, key), keyHeader+len(key)+len(order)
 	var r row.Row
-	if w.best.large() {
+	if w.Sorted != nil {
+		r = w.Sorted.Add(size + keySize)
+	} else if w.best.large() {
 		r = w.hold(hash, key, size+keySize)
 	}
 	if r == 0 {
