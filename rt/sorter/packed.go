@@ -1,6 +1,10 @@
 package sorter
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/pipec-dev/pipec/rt/row"
+)
 
 const (
 	// Fewer entries would not repay the counters, and more would leave the cache.
@@ -36,9 +40,28 @@ func (k *keys) sortPacked(entries, spare []entry, width, depth int) {
 		spare[i] = entries[word&(1<<indexBits-1)]
 	}
 	copy(entries, spare)
+	fetched, previous := 0, 0
 	for start, end := range ties(entries, uint(max(width-packedDigits*maxRadixBits, 0))) {
+		// Where most rows tie, they are about to be read in groups too small for their misses to overlap.
+		if end > fetched && start == previous && !k.endBy(depth+8) {
+			fetched = min(start+row.BatchRows, n)
+			fetchKeys(entries[start:fetched])
+		}
 		k.sortEntries(entries[start:end], spare[start:end], depth)
+		previous = end
 	}
+}
+
+func fetchKeys(entries []entry) {
+	var rows [row.BatchRows]row.Row
+	for i, e := range entries {
+		rows[i] = e.row + KeyField*row.WordSize
+	}
+	row.Fetch(rows[:len(entries)])
+	for i, e := range entries {
+		rows[i] = e.row + row.Row(e.row.Offset(KeyField)+e.row.Len(KeyField)-1)
+	}
+	row.Fetch(rows[:len(entries)])
 }
 
 // scatter stably orders words by a digit, given how many have each value of it.
