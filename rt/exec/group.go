@@ -54,14 +54,24 @@ func (g *Group) grouping() hashtable.Grouping {
 }
 
 // Table returns the worker's end of the group.
-func (g *Group) Table(w *Worker) *hashtable.Groups { return w.ports[g.id].(*groupPort).Groups }
+func (g *Group) Table(w *Worker) *hashtable.Groups {
+	p := w.ports[g.id].(*groupPort)
+	if !p.warm {
+		p.Warm()
+		p.warm = true
+	}
+	return p.Groups
+}
 
 type groupPort struct {
 	quietPort
 	*hashtable.Groups
 	rows  *exchange.Writer
 	group *Group
+	warm bool
 }
+
+func (p *groupPort) beginTask() { p.warm = false }
 
 func (p *groupPort) close() {
 	p.Close()

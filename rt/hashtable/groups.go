@@ -44,6 +44,9 @@ func NewGroups(totals *Totals, size int) *Groups {
 	return g
 }
 
+// Warm brings the slots into the cache, from which reading a task's input has pushed them.
+func (g *Groups) Warm() { row.PageOf(g.slotBlock).Fetch() }
+
 // Find returns a row that may have the key with this hash, or zero. If its key
 // differs, Next gives the next candidate.
 func (g *Groups) Find(hash uint64) row.Row {
