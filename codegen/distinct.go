@@ -46,7 +46,7 @@ func (op *distinct) feed(f *flow, _ int) {
 	key := f.searchKey(op.key, f.evalKeys(op.node.Keys))
 	// Whether a bad value is noticed must not depend on which worker meets it.
 	values := f.columns(op.node.Input.Columns())
-	f.skipIf(jen.Add(f.find(table, key)).Op("!=").Lit(0))
+	f.skipIf(jen.Add(f.find(table, key, op.layout)).Op("!=").Lit(0))
 	rec := key.record(op.layout)
 	rec.put(op.slots, values)
 	if op.position.field != 0 {

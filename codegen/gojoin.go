@@ -71,7 +71,7 @@ func (op fusedJoin) feed(f *flow, input int) {
 
 	match, end := f.block.Name("match"), f.block.Name("end")
 	each := &flow{function: f.function, block: f.block.Nested(), ready: maps.Clone(f.ready), pending: maps.Clone(f.pending)}
-	each.skipIf(key.differs(jen.Id(match)))
+	each.skipIf(key.differs(jen.Id(match), build.layout))
 	each.add(jen.If(jen.Id(worker).Dot("Cancelled").Call()).Block(jen.Return(jen.Id(worker).Dot("Stopped").Call(jen.Lit(""), jen.Nil()))))
 	for i, column := range build.columns {
 		each.provide(column, func(*flow) scalar.Value { return build.slots[i].load(jen.Id(match)) })

@@ -63,7 +63,7 @@ func (op *group) feed(f *flow, _ int) {
 	table := f.port("groups", member(op.field), op.table)
 	keys := f.evalKeys(op.keys)
 	key := f.searchKey(op.key, keys)
-	found := f.find(table, key)
+	found := f.find(table, key, op.layout)
 
 	args := op.states.evaluate(f) // while the search waits for memory
 	f.add(jen.If(jen.Add(found).Op("==").Lit(0)).Block(op.insert(f, table(), key, found)...))

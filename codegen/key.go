@@ -142,9 +142,11 @@ func (k *hashedKey) hashFields(f *flow, count int) {
 	}
 }
 
-// differs spells whether the row r has another key than one from searchKey.
-func (k hashedKey) differs(r jen.Code) jen.Code {
+// differs spells whether the row r has another key than one from searchKey. The
+// key's strings are the first after the fields of the row's layout.
+func (k hashedKey) differs(r jen.Code, l layout) jen.Code {
 	var terms []jen.Code
+	offset := []jen.Code{jen.Lit(l.size())}
 	for i, v := range k.values {
 		field := func(method string, args ...jen.Code) *jen.Statement {
 			return jen.Add(r).Dot(method).Call(append([]jen.Code{jen.Lit(i + 1)}, args...)...)
@@ -153,8 +155,10 @@ func (k hashedKey) differs(r jen.Code) jen.Code {
 			terms = append(terms, field("Word").Op("!=").Add(v))
 			continue
 		}
-		terms = append(terms, field("Tail").Op("!=").Add(k.tails[i-k.Words]), field("Len").Op("!=").Len(v),
+		terms = append(terms, field("Len").Op("!=").Len(v),
+			jen.Add(r).Dot("TailAt").Call(joined(offset, "+", nil), jen.Len(v)).Op("!=").Add(k.tails[i-k.Words]),
 			jen.Len(v).Op(">").Lit(row.WordSize).Op("&&").Add(field("HeadDiffers", v)))
+		offset = append(offset, jen.Len(v))
 	}
 	if len(terms) == 1 {
 		return terms[0]
@@ -184,10 +188,10 @@ func (k hashedKey) record(l layout) *record {
 
 // find looks the key up in a hashtable.Groups, and returns the variable that
 // holds its row, or zero.
-func (f *flow) find(table func() *jen.Statement, key hashedKey) *jen.Statement {
+func (f *flow) find(table func() *jen.Statement, key hashedKey, l layout) *jen.Statement {
 	found := jen.Id(f.define("found", table().Dot("Find").Call(key.hash)))
 	if len(key.values) > 0 {
-		f.add(jen.For(jen.Add(found).Op("!=").Lit(0).Op("&&").Add(key.differs(found))).Block(
+		f.add(jen.For(jen.Add(found).Op("!=").Lit(0).Op("&&").Add(key.differs(found, l))).Block(
 			jen.Add(found).Op("=").Add(table().Dot("Next").Call(key.hash)),
 		))
 	}

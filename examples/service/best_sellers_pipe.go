@@ -113,15 +113,15 @@ func (j *bestSellersJob) readSales(w *rtexec.Worker, rows iter.Seq2[Sale, error]
 		if !rtbridge.ValidText(key) {
 			return &rt.RowError{Pos: "best_sellers.pipe:11:24", Reason: "the result of normalise: " + rtvalue.Quote(key) + " is not valid UTF-8"}
 		}
+		hash, tail := rtrow.HashTail(rtrow.Seed, key)
+		found := groups.Find(hash)
+		for found != 0 && (found.Len(1) != len(key) || found.TailAt(48, len(key)) != tail || len(key) > 8 && found.HeadDiffers(1, key)) {
+			found = groups.Next(hash)
+		}
 		cents := int64(in.Cents)
 		product2, ok := rtvalue.MulInt(units, cents)
 		if !ok {
 			return &rt.RowError{Pos: "best_sellers.pipe:11:83", Reason: rtvalue.IntFailure(units, "*", cents)}
-		}
-		hash, tail := rtrow.HashTail(rtrow.Seed, key)
-		found := groups.Find(hash)
-		for found != 0 && (found.Tail(1) != tail || found.Len(1) != len(key) || len(key) > 8 && found.HeadDiffers(1, key)) {
-			found = groups.Next(hash)
 		}
 		if found == 0 {
 			found = groups.Insert(hash, 48+len(key))

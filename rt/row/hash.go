@@ -68,11 +68,12 @@ func HashTail(hash uint64, s string) (_, tail uint64) {
 }
 
 // Tail returns the last 8 bytes of the string in field i, or all if it has fewer.
-func (r Row) Tail(i int) uint64 {
-	field := r.Word(i)
-	size := uint32(field)
+func (r Row) Tail(i int) uint64 { return r.TailAt(r.Offset(i), r.Len(i)) }
+
+// TailAt is Tail for a string whose place is known, which need not wait for its field.
+func (r Row) TailAt(offset, size int) uint64 {
 	// The row's fields come before its strings, so the word lies within it.
-	return *(*uint64)(r.pointer(int(field>>32) + int(size) - WordSize)) >> (8 * (WordSize - min(size, WordSize)))
+	return *(*uint64)(r.pointer(offset + size - WordSize)) >> uint(8*(WordSize-min(size, WordSize)))
 }
 
 // Len is the length of the string in field i.

@@ -141,7 +141,7 @@ func (j *pairsJob) fuseLefts(w *rtexec.Worker, rows iter.Seq2[PairsLefts, error]
 		id := in.ID
 		kind := in.Kind
 		for match, end := table.Slot(hash); match < end; match = match.Next() {
-			if match.Tail(1) != tail || match.Len(1) != len(key) || len(key) > 8 && match.HeadDiffers(1, key) {
+			if match.Len(1) != len(key) || match.TailAt(24, len(key)) != tail || len(key) > 8 && match.HeadDiffers(1, key) {
 				continue
 			}
 			if w.Cancelled() {
