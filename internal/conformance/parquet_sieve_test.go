@@ -74,7 +74,9 @@ func TestParquetSievesKeepWhatCSVKeeps(t *testing.T) {
 		t.Fatal(result.Stderr)
 	}
 	left := jobtest.ReadFiles(t, dir)
-	lines := func(name string, i int) []string { return slices.Sorted(strings.Lines(left[fmt.Sprint(name, i, ".csv")])) }
+	lines := func(name string, i int) []string {
+		return slices.Sorted(strings.Lines(left[fmt.Sprint(name, i, ".csv")]))
+	}
 	for i, pipeline := range pipelines {
 		if got, want := lines("parquet", i), lines("csv", i); !slices.Equal(got, want) || len(want) < 2 {
 			t.Errorf("%s: %d lines, want %d", pipeline, len(got), len(want))

@@ -40,7 +40,7 @@ func ParseHeader(block []byte) Header {
 // Pack returns a block with the content, in room if that is large enough. It sets the sizes and the checksum.
 func Pack(room []byte, h Header, content []byte) []byte {
 	block := slices.Grow(room[:0], PackedSize(len(content)))[:HeaderSize]
-	if packed := s2.Encode(block[HeaderSize:cap(block)], content); len(packed) < len(content) {
+	if packed := s2.Encode(block[HeaderSize:cap(block)], content); len(packed) < len(content) { //nolint:staticcheck // jobs link S2 already, for their spill files
 		block = block[:HeaderSize+len(packed)]
 	} else {
 		block = append(block, content...)

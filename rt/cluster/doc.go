@@ -20,7 +20,8 @@
 // # The coordinator
 //
 // One coordinator runs beside the driver, in the job's working folder and with
-// the driver's standard error. SLOTS is how many tasks the cluster runs at once.
+// the driver's standard error. SLOTS is how many tasks the cluster runs at once,
+// and --memory should be what each task is given, since it sizes their work.
 // It writes each [Request] to standard output as a line of JSON, in which bytes
 // are base64, and exits when the job is over. The driver exits with its status.
 // Closing its standard input, or SIGTERM, makes it clean up and fail.

@@ -2,6 +2,7 @@ package exec
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"io"
 	"path"
@@ -49,7 +50,7 @@ func (c *coordinator) makeRemoteScratch(s *Write, destination string) string {
 		folder, name := path.Split(destination)
 		ofAllRuns = folder + access.Pieces + name + "/"
 	}
-	own := ofAllRuns + randomName() + "/"
+	own := ofAllRuns + rand.Text() + "/"
 	c.atEnd = append(c.atEnd, func() {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(c.ctx), cleanupLimit)
 		defer cancel()

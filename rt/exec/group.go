@@ -68,7 +68,7 @@ type groupPort struct {
 	*hashtable.Groups
 	rows  *exchange.Writer
 	group *Group
-	warm bool
+	warm  bool
 }
 
 func (p *groupPort) beginTask() { p.warm = false }

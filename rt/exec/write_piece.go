@@ -1,10 +1,10 @@
 package exec
 
 import (
+	"crypto/rand"
 	"fmt"
 	"hash/crc32"
 	"io"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 
@@ -126,13 +126,9 @@ func (w *pieceWriter) describe(c chunk, size int) {
 	})
 }
 
-// randomName cannot be guessed: the runtime's generator is ChaCha8, seeded by the
-// system. Package crypto/rand would add to the size and the start of every job.
-func randomName() string { return fmt.Sprintf("%016x%016x", rand.Uint64(), rand.Uint64()) }
-
 func (w *pieceWriter) create() error {
 	if access.IsRemote(w.scratch) {
-		w.File = cluster.Text(w.scratch + randomName())
+		w.File = cluster.Text(w.scratch + rand.Text())
 		target, err := FilePlace{Path: string(w.File), Means: w.write.spec.Means}.openFile(w.run)
 		if err == nil {
 			w.file = remotePiece{target}
@@ -140,7 +136,7 @@ func (w *pieceWriter) create() error {
 		return err
 	}
 	const readable = 0o644 // by a coordinator of another user too; see sink.Scratch
-	w.File = cluster.Text(filepath.Join(w.scratch, randomName()))
+	w.File = cluster.Text(filepath.Join(w.scratch, rand.Text()))
 	file, err := w.run.config.Files.OpenFile(string(w.File), os.O_WRONLY|os.O_CREATE|os.O_EXCL, readable)
 	if err != nil {
 		return fmt.Errorf("%w (every machine must see %s at that path)", vfs.Cause(err), filepath.Dir(w.scratch))
