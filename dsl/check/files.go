@@ -32,7 +32,6 @@ func (c *checker) fileSink(call *dsl.Call, owner string, file *ir.File, to *writ
 	c.fileSource(call, owner, file, append([]options{{
 		"mode":      func(e dsl.Expr) { file.Create = choice(c, e, "mode", "create", "replace") == "create" },
 		"partition": func(e dsl.Expr) { c.partition(e, file, to) },
-		"ordered":   nil,
 	}}, own...)...)
 	path := call.Args[0]
 	switch {
