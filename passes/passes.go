@@ -42,6 +42,7 @@ var (
 	keyFiltersPass   = pass{name: "key-filters", run: filterKeys}
 	joinOrderPass    = pass{name: "join-order", run: orderJoins}
 	extremesPass     = pass{name: "join-extremes", run: joinExtremes}
+	pregroupPass     = pass{name: "group-early", run: groupBeforeJoins}
 	topKPass         = pass{name: "top-k", run: fuseLimits}
 	windowTopPass    = pass{name: "window-top-k", run: limitWindows}
 	sortedInputPass  = pass{name: "sorted-input", run: dropRepeatedSorts}
@@ -74,6 +75,7 @@ var schedule = []pass{
 	semiJoinsPass,
 	joinOrderPass,
 	extremesPass,
+	pregroupPass,
 	topKPass,
 	windowTopPass,
 	indexesPass,
@@ -113,6 +115,7 @@ var constraints = []struct{ before, after pass }{
 	{clusterPass, keyFiltersPass},     // its join would hide an order
 	{keyFiltersPass, positionsPass},   // which may have to keep one
 	{pushdownPass, extremesPass},      // it takes the keys out of the condition
+	{joinOrderPass, pregroupPass},     // its group would part a tree
 	{joinOrderPass, strategyPass},     // a join with a strategy is not moved
 	{strategyPass, unusedSortPass},    // it needs the sorts that it makes needless
 	{sortedInputPass, unusedSortPass}, // of two equal sorts, keep the first
