@@ -160,7 +160,7 @@ func (in *interpreter) group(n *ir.Group) (out []row) {
 		if groups[key] == nil {
 			groups[key] = in.assign(n.Keys, r)
 			for _, a := range n.Aggregates {
-				groups[key][a.Column.ID] = intValue(0)
+				groups[key][a.Column.ID] = &ir.Const{Of: a.Column.Type, Null: a.Func != ir.Count, Int: new(big.Int)}
 			}
 			out = append(out, groups[key])
 		}
@@ -172,12 +172,28 @@ func (in *interpreter) group(n *ir.Group) (out []row) {
 	for _, r := range in.rows(n.Input) {
 		group := find(r)
 		for _, a := range n.Aggregates {
-			if a.Arg == nil || !in.value(a.Arg, r).Null {
-				group[a.Column.ID] = intValue(int(group[a.Column.ID].Int.Int64()) + 1)
+			v := intValue(1)
+			if a.Arg != nil {
+				v = in.value(a.Arg, r)
+			}
+			if !v.Null {
+				group[a.Column.ID] = accumulate(a.Func, group[a.Column.ID], v)
 			}
 		}
 	}
 	return out
+}
+
+func accumulate(by ir.AggregateFunc, total, v *ir.Const) *ir.Const {
+	switch {
+	case by == ir.Count:
+		return intValue(int(total.Int.Int64()) + 1)
+	case total.Null, by == ir.Min && v.Int.Cmp(total.Int) < 0, by == ir.Max && v.Int.Cmp(total.Int) > 0:
+		return v
+	case by == ir.Sum:
+		return intValue(int(total.Int.Int64() + v.Int.Int64()))
+	}
+	return total
 }
 
 func (in *interpreter) sort(rows []row, keys []ir.SortKey, limit int64) []row {

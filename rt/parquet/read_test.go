@@ -287,3 +287,19 @@ func TestKeyWithoutValue(t *testing.T) {
 		t.Fatal(err)
 	}
 }
+
+func TestCharacterSplitBetweenStringsIsBad(t *testing.T) {
+	type row struct {
+		Plain    []byte `parquet:"plain,plain"`
+		Lengths  []byte `parquet:"lengths"`
+		Prefixed []byte `parquet:"prefixed,delta"`
+	}
+	// The first byte of the length 0xa9 would complete the character too.
+	first, second := []byte("\xc3"), []byte("\xa9")
+	data := fileOf(t, []row{{first, first, first}, {bytes.Repeat([]byte("a"), 0xa9), second, second}})
+	for _, name := range []string{"plain", "lengths", "prefixed"} {
+		if _, err := read(data, []Column{{name, Type{Kind: list.String}}}); !strings.Contains(fmt.Sprint(err), `:1: column`) {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
