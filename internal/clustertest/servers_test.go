@@ -70,6 +70,16 @@ seen | group { entries = count() } | write csv("entries.csv")`, servertest.Redis
 	}
 }
 
+func TestSourcesWithoutOneSnapshotAreRefused(t *testing.T) {
+	t.Parallel()
+	result := Engine{}.Run(t, jobtest.Build(t, `source a = sql("sqlite:data.db", query: "SELECT 1 AS n", consistent: false) { n int }
+source b = sql("sqlite:data.db", query: "SELECT 2 AS n") { n int }
+a | merge b | write csv("-")`), jobtest.Setting{Dir: jobtest.Folder(t, jobtest.Files{"data.db": ""})})
+	if result.Status != 1 || !strings.HasPrefix(result.Stderr, "source b") || !strings.Contains(result.Stderr, "consistent: false") {
+		t.Errorf("got %+v", result.Result)
+	}
+}
+
 func TestS3(t *testing.T) {
 	t.Parallel()
 	address := servertest.S3(t)

@@ -66,7 +66,6 @@ func (c *coordinator) settle(r *round) {
 func (c *coordinator) count(r report) {
 	t := &c.totals
 	t.RowsRead, t.RowsWritten, t.RowsTrapped = t.RowsRead+r.RowsRead, t.RowsWritten+r.RowsWritten, t.RowsTrapped+r.RowsTrapped
-	t.PeakMemory = max(t.PeakMemory, r.PeakMemory)
 }
 
 func (c *coordinator) countTrapped(r report) error {

@@ -90,12 +90,21 @@ func (c *coordinator) execute(r *round) {
 		c.submit(r, some)
 	}
 	slices.SortFunc(r.reports, func(a, b report) int { return a.Task - b.Task })
-	stats := rt.StageStats{Name: r.stage.Name, Duration: time.Since(start), Tasks: len(numbers)}
-	for _, report := range r.reports {
-		stats.SpilledBytes += report.SpilledBytes
-	}
-	c.totals.Stages, c.totals.SpilledBytes = append(c.totals.Stages, stats), c.totals.SpilledBytes+stats.SpilledBytes
+	c.measure(r, time.Since(start))
 	r.checkOrder()
+}
+
+// measure gives a stage the memory of its largest task, and the skew of its slowest.
+func (c *coordinator) measure(r *round, took time.Duration) {
+	stats := rt.StageStats{Name: r.stage.Name, Duration: took, Tasks: len(r.reports), Workers: min(r.atOnce, c.sizes.slots)}
+	var longest, sum time.Duration
+	for _, report := range r.reports {
+		stats.SpilledBytes, stats.PeakMemory = stats.SpilledBytes+report.SpilledBytes, max(stats.PeakMemory, report.PeakMemory)
+		longest, sum = max(longest, report.Duration), sum+report.Duration
+	}
+	stats.Skew = float64(stats.Tasks) * float64(longest) / float64(max(sum, 1))
+	t := &c.totals
+	t.Stages, t.SpilledBytes, t.PeakMemory = append(t.Stages, stats), t.SpilledBytes+stats.SpilledBytes, max(t.PeakMemory, stats.PeakMemory)
 }
 
 // submit runs some of a round's tasks as one stage of the engine's.

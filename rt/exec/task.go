@@ -188,7 +188,7 @@ func (t *task) deliver(failed bool) {
 	}
 	p := &t.report
 	p.RowsRead, p.RowsWritten, p.RowsTrapped = t.rowsRead.Load(), t.rowsWritten.Load(), t.rowsTrapped.Load()
-	p.PeakMemory, p.SpilledBytes = int64(t.space.Pool.Peak()), t.space.Store.Written()
+	p.PeakMemory, p.SpilledBytes, p.Duration = int64(t.space.Pool.Peak()), t.space.Store.Written(), time.Since(t.start)
 	for _, file := range t.plan.trapFiles() {
 		for _, trap := range file.traps {
 			if trap.spec.CountsWith == nil {

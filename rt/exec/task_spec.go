@@ -1,6 +1,8 @@
 package exec
 
 import (
+	"time"
+
 	"github.com/pipec-dev/pipec/rt/cluster"
 	"github.com/pipec-dev/pipec/rt/sorter"
 	"github.com/pipec-dev/pipec/rt/source"
@@ -68,6 +70,7 @@ type report struct {
 
 	RowsRead, RowsWritten, RowsTrapped int64
 	PeakMemory, SpilledBytes           int64
+	Duration                           time.Duration
 }
 
 // load describes some rows, in whatever order they are.

@@ -3,6 +3,7 @@ package sqlio
 import (
 	"context"
 	"encoding/json"
+	"errors"
 
 	"github.com/pipec-dev/pipec/rt/source"
 )
@@ -42,6 +43,15 @@ func (s *Source) Splits(ctx context.Context, _ int64) ([]source.Split, error) {
 		splits[i].Detail = string(detail)
 	}
 	return splits, nil
+}
+
+// checkShared refuses a source that a cluster would read at another moment than the others of its database.
+func (s *Source) checkShared() error {
+	if _, exports := s.db.snapshot.(Exporter); exports || s.env.Slots == 0 || len(s.db.sources) == 1 || s.spec.Inconsistent {
+		return nil
+	}
+	return errors.New("on a cluster, the sources of this database cannot share a snapshot; " +
+		"if its tables are not changing, give each of them consistent: false")
 }
 
 func assignmentOf(split source.Split) (a assignment, err error) {

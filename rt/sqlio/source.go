@@ -1,6 +1,7 @@
 package sqlio
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -101,7 +102,7 @@ func (s *Source) Resolve(env source.Env) (source.Extent, error) {
 		s.db.snapshot = snapshot
 		env.AtEnd(s.db.endRead)
 	}
-	err := s.describe(env.Context)
+	err := cmp.Or(s.describe(env.Context), s.checkShared())
 	if !s.facts.IsTable {
 		return source.Extent{Bytes: source.UnknownSize}, s.failure(err)
 	}
