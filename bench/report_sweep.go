@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"runtime"
@@ -172,11 +173,14 @@ func (s *sweeper) race(ctx context.Context, p sweepPrograms, home string, c swee
 	for _, through := range s.through {
 		entrants = append(entrants, entrant{through, commands[through]})
 	}
-	// Building also fills the cache that run uses.
-	if !slices.Equal(s.through, []string{throughPackage}) {
-		if err := p.pipec.build(ctx, home, p.source(c), binary); err != nil {
-			return nil, err
-		}
+	if slices.Contains(s.through, throughBinary) {
+		err = p.pipec.build(ctx, home, p.source(c), binary)
+	}
+	if err == nil && slices.Contains(s.through, throughRun) {
+		err = fillRunCache(ctx, home, commands[throughRun])
+	}
+	if err != nil {
+		return nil, err
 	}
 	if !h.check {
 		return h.race(ctx, home, j, entrants, nil)
@@ -186,6 +190,16 @@ func (s *sweeper) race(ctx context.Context, p sweepPrograms, home string, c swee
 		return nil, err
 	}
 	return h.race(ctx, home, j, entrants, r.inspect)
+}
+
+// fillRunCache has pipec run build a job, which it does to print the job's help.
+func fillRunCache(ctx context.Context, folder string, run []string) error {
+	cmd := exec.CommandContext(ctx, run[0], append(run[1:], "--help")...)
+	cmd.Dir = folder
+	if output, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("%s: %w: %s", cmd, err, output)
+	}
+	return nil
 }
 
 type sweepResult struct {
