@@ -144,7 +144,7 @@ var functions = []Case{
 	each("coalesce", "gaps", "i0 ?? i1 ?? 0", "coalesce(i0, i1, 0)", "s0 is s1", "s0 IS NOT DISTINCT FROM s1"),
 	each("float_arithmetic", "floats", "x * y + x / 3", "", "sqrt(x)", "").approximate(),
 	each("float_rounding", "floats", "round(x, 2)", "", "int(floor(x))", "floor(x)::BIGINT", "int(ceil(x))", "ceil(x)::BIGINT"),
-	grouped("float_powers", "floats", "k", "sum(ln(y))", "", "sum(exp(x / 100))", "", "sum(pow(x, 1.7))", "", "sum(log10(x + 1))", "").approximate(),
+	grouped("float_powers", "floats", "k", "sum(ln(y))", "", "sum(exp(x / 100))", "", "sum(pow(x, 1.7))", "", "sum(log10(x + 1))", "").approximate().boundBy("math"),
 	each("decimal_arithmetic", "money", "a * b", "", "a + b", "", "round(a, 2)", ""),
 	each("decimal_division", "facts", "div(price, few + 1, 2)", "(((200 * price)::BIGINT + few + 1) // (2 * few + 2)) * 0.01"),
 	grouped("decimal_to_float", "money", "k", "max(float(a))", "max(a::DOUBLE)", "sum(abs(a) / b)", "").approximate(),
