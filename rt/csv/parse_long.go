@@ -17,6 +17,14 @@ func (f Field) digitsEnd(from int) int {
 	return min(from, f.size)
 }
 
+// pointOf gives the decimal mark that a field may have. Where that is only a guess, 1,234 is left to the last tier.
+func (b *Batch) pointOf(f Field) byte {
+	if b.DecimalCommas() && (f.size < len(",234") || f.byteAt(f.size-len(",234")) != ',') {
+		return ','
+	}
+	return b.pointByte
+}
+
 // exponent parses the rest of a field as e and a few digits with or without a sign.
 func (f Field) exponent(from int) (int, bool) {
 	rest := f.cut(from+1, f.size)
@@ -53,7 +61,7 @@ func (b *Batch) exactFloat(f Field) (float64, bool) {
 	}
 	v, _ := f.digits(minus, point)
 	end, scale := point, 0
-	if point < f.size && f.byteAt(point) == b.pointByte {
+	if point < f.size && f.byteAt(point) == b.pointOf(f) {
 		first, room := point+1, wordDigits-(point-minus)
 		if v == 0 {
 			for room = wordDigits; f.size-first > room && f.byteAt(first) == '0'; {
@@ -91,7 +99,7 @@ func (b *Batch) Wide(f Field, precision, scale int) (value.Int128, bool) {
 		v, ok := f.wideDigits(minus, point)
 		if v = v.Mul(value.Pow10(scale)); given > 0 {
 			fraction, isDigits := f.wideDigits(point+1, f.size)
-			v, ok = v.Add(fraction.Mul(value.Pow10(scale-given))), isDigits && f.byteAt(point) == b.pointByte
+			v, ok = v.Add(fraction.Mul(value.Pow10(scale-given))), isDigits && f.byteAt(point) == b.pointOf(f)
 		}
 		if ok && v.Less(value.Pow10(precision)) {
 			sign := value.Wide(-int64(minus))

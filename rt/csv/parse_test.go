@@ -196,3 +196,20 @@ func TestCopyingIsParsingThenPrinting(t *testing.T) {
 		same(value.AppendWide(nil, wide, scale), ok)(b.CopyDecimal(room(), f, precision, scale))
 	})
 }
+
+func TestFastGuessedCommasAgreeWithSlow(t *testing.T) {
+	rng := rand.New(rand.NewPCG(9, 9))
+	b := newBatch(&settings{})
+	b.adopt(guesses{mark: commaMark})
+	for range 20000 {
+		run := func() string { return randomText(rng, 6, strings.Split(digits, "")...) }
+		text := pick(rng, "", "-") + run() + pick(rng, ",", ",", ".", "") + run() + pick(rng, "", "", "", "e2", ",5")
+		f := FieldOf((text + strings.Repeat(";", Padding))[:len(text)], false)
+		x, ok := b.Float(f)
+		wantFloat, err := b.parseFloat(text)
+		agree(t, text, x, ok, wantFloat, err)
+		wide, ok := b.Wide(f, 9, 4)
+		wantWide, err := b.parseDecimal(text, 9, 4)
+		agree(t, text, wide, ok, wantWide, err)
+	}
+}

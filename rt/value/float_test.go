@@ -17,6 +17,9 @@ func TestScaledAgreesWithStrconv(t *testing.T) {
 			v = (r.Uint64()>>11|1<<53|1)*pow5[-exponent] + r.Uint64N(3) - 1
 		}
 		want, _ := strconv.ParseFloat(fmt.Sprintf("%de%d", v, exponent), 64)
+		if got, ok := ParseFloat(fmt.Sprintf("-%de%d", v, exponent)); !ok || math.Float64bits(-got) != math.Float64bits(want) {
+			t.Fatalf("ParseFloat(-%de%d) = %v, %t", v, exponent, got, ok)
+		}
 		if got, ok := Scaled(v, exponent); !ok || got != want {
 			t.Fatalf("Scaled(%d, %d) = %v, %t; want %v", v, exponent, got, ok, want)
 		}

@@ -85,6 +85,24 @@ func (n *numeral) decimal(precision, scale int, round bool) (Int128, bool) {
 	return v.negateIf(n.negative), v.Fits(precision)
 }
 
+// float evaluates the numeral, if its digits fit a word.
+func (n *numeral) float() (float64, bool) {
+	if len(n.whole)+len(n.fraction) >= len(pow10) {
+		return 0, false
+	}
+	var v uint64
+	for _, digits := range [...]string{n.whole, n.fraction} {
+		for i := range len(digits) {
+			v = v*10 + uint64(digits[i]-'0')
+		}
+	}
+	f, ok := Scaled(v, n.exponent-len(n.fraction))
+	if n.negative {
+		return -f, ok
+	}
+	return f, ok
+}
+
 // ParseInt reads an int in base ten. It allows surrounding spaces, a sign,
 // leading zeros, and a point followed only by zeros.
 func ParseInt(s string) (int64, bool) {
@@ -130,7 +148,10 @@ func parseDecimal(s string, precision, scale int, round bool) (Int128, bool) {
 func ParseFloat(s string) (float64, bool) {
 	s = trim(s)
 	// strconv takes more spellings than these, and allocates to refuse one.
-	if _, ok := parseNumeral(s); ok {
+	if n, ok := parseNumeral(s); ok {
+		if f, ok := n.float(); ok {
+			return f, true
+		}
 		f, err := strconv.ParseFloat(s, 64)
 		return f, err == nil
 	}
