@@ -136,6 +136,9 @@ func (f *flow) guard(n ir.Node, column string, emit func()) {
 	}
 	columns := (*n.Inputs()[0]).Columns()
 	values := f.columns(columns)
+	if width := n.Info().Trap.Width; width > 0 {
+		columns, values = columns[:width], values[:width]
+	}
 	f.feeds(f.gen.trap(n))
 	f.catching(func(err jen.Code) jen.Code {
 		args := []jen.Code{jen.Id(worker), err, jen.Lit(column)}

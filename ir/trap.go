@@ -6,6 +6,9 @@ type Trap struct {
 	File *TrapFile
 	// Max is the most rows that may be trapped here, or NoLimit.
 	Max int64
+	// Width, unless it is 0, is how many columns of a node's input are recorded.
+	// Those after them are the stage's own work.
+	Width int
 }
 
 // TrapFile is a JSON Lines file of trapped rows.

@@ -31,6 +31,9 @@ func (c *checker) window(in *relation, s *stage) *relation {
 		c.add(added, g.item, c.computed(p, &scope{rows: in, earlier: &added.relation, group: g}, g.item, in.head))
 	}
 	node.Funcs = g.funcs
+	if s.trap != nil {
+		s.trap.Width = len(in.node.Columns())
+	}
 	c.guard(&s.settings, node, 0, ir.Exprs(node))
 	result, fields := c.lowerWindow(node, s), slices.Concat(in.fields, added.fields)
 	return in.then(p.over(result, result.Columns(), columnsOf(fields), s.helper()), fields)
