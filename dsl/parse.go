@@ -137,7 +137,7 @@ func (f *File) takeComments(tokens []lexer.Token) []lexer.Token {
 }
 
 func (f *File) commentAbove(line int) string {
-	i, _ := slices.BinarySearchFunc(f.Comments, line, func(c Comment, line int) int { return c.Range.Start.Line - line })
+	i, _ := f.commentOn(line)
 	var lines []string
 	for ; i > 0 && f.Comments[i-1].Alone && f.Comments[i-1].Range.Start.Line == line-1; i, line = i-1, line-1 {
 		lines = append(lines, strings.TrimSpace(strings.TrimPrefix(f.Comments[i-1].Text, "//")))

@@ -57,6 +57,7 @@ func (c *checker) expr(s *scope, e dsl.Expr) operand {
 	}
 	o.at = e
 	c.watch.leave(o)
+	c.refuseFloorDivision(s, e, o)
 	return o
 }
 

@@ -168,3 +168,15 @@ func (c *checker) requireSpecifier(at dsl.Node, format string) {
 		c.fail(at, "this format has no % in it, so it stands for the same text whatever the date", `formats are strftime's, as in "%Y-%m-%d %H:%M:%S"`)
 	}
 }
+
+// respelt says what to write for a stage such as take 5, in which only the word is foreign.
+func (c *checker) respelt(s *dsl.Stage) string {
+	word := foreignStages[strings.ToLower(s.Word.String())]
+	switch list := itemsOf(s.Items); {
+	case word == "sort" && s.By != nil && list == nil:
+		return "write sort by " + c.text(s.By)
+	case word == "limit" && len(list) == 1 && numeral.MatchString(c.text(list[0])):
+		return "write limit " + c.text(list[0])
+	}
+	return ""
+}

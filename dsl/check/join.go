@@ -74,7 +74,7 @@ func (c *checker) strategy(e dsl.Expr) ir.Strategy {
 
 func (c *checker) joinCondition(pairs *relation, on *dsl.Items) ir.Expr {
 	item := on.List[0]
-	if ref, ok := item.Value.(*dsl.Ref); ok && item.Name == nil {
+	if ref, ok := item.Value.(*dsl.Ref); ok && (item.Name == nil || item.Name.String() == c.text(ref)) {
 		if names, ok := pairs.spellings(pairs.matching(ref)); ok && len(names) == 2 {
 			c.fail(ref, "a join's condition names the column on both sides", "write "+strings.Join(names, " == "))
 		}

@@ -86,7 +86,7 @@ func (c *checker) stage(in *relation, written *dsl.Stage) *relation {
 	def, ok := stages[word]
 	if !ok {
 		c.fail(written.Word, "unknown stage "+quoted(written.Word),
-			cmp.Or(foreignStage(word), suggest(word, "stages", sortedKeys(stages))))
+			cmp.Or(c.respelt(written), foreignStage(word), suggest(word, "stages", sortedKeys(stages))))
 	}
 	s := &stage{written, settings{info: ir.NodeInfo{Pos: posOf(written)}}}
 	out := in
