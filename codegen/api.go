@@ -45,7 +45,7 @@ func Package(plan *ir.Plan, packageName, funcName string) ([]byte, error) {
 	if !token.IsIdentifier(funcName) {
 		return nil, fmt.Errorf("%q cannot name a Go function", funcName)
 	}
-	if err := checkWidth(plan); err != nil {
+	if err := CheckWidth(plan); err != nil {
 		return nil, err
 	}
 	portable := *plan

@@ -86,7 +86,7 @@ func Main(plan *ir.Plan) ([]byte, error) {
 // main writes a program that hands the job to the given function of package job.
 func (g *generator) main(entry string) ([]byte, error) {
 	plan := g.plan
-	if err := checkWidth(plan); err != nil {
+	if err := CheckWidth(plan); err != nil {
 		return nil, err
 	}
 	g.declareParams(func(*ir.Param) bool { return false }) // flags set them

@@ -17,15 +17,16 @@ import (
 // in variables. It is far more than fit in registers.
 const maxVariables = 100
 
-// maxWidth bounds the columns that a job carries at once. Beyond it a build takes
+// MaxWidth bounds the columns that a job carries at once. Beyond it a build takes
 // minutes and gigabytes. Columns that nothing uses are gone by now, and do not count.
-const maxWidth = 4096
+const MaxWidth = 4096
 
-func checkWidth(plan *ir.Plan) error {
+// CheckWidth refuses an optimised plan that is wider than MaxWidth.
+func CheckWidth(plan *ir.Plan) error {
 	for _, n := range plan.Nodes() {
-		if width := len(n.Columns()); width > maxWidth {
+		if width := len(n.Columns()); width > MaxWidth {
 			return fmt.Errorf("the rows on line %d carry %d columns, and the limit is %d: keep only those that the job needs, with select or drop",
-				n.Info().Pos.Line, width, maxWidth)
+				n.Info().Pos.Line, width, MaxWidth)
 		}
 	}
 	return nil

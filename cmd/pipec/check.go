@@ -8,8 +8,11 @@ type checkCommand struct {
 
 func (c *checkCommand) Run() error {
 	return forEachJob(c.Jobs, func(file string) error {
-		_, err := compile.File(file)
-		return err
+		job, err := compile.File(file)
+		if err != nil {
+			return err
+		}
+		return job.CheckWidth()
 	})
 }
 

@@ -5,7 +5,6 @@ package compile
 import (
 	"fmt"
 	"go/types"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -47,7 +46,7 @@ type Loader struct {
 
 // File reads and checks a job.
 func (l Loader) File(path string) (*Job, error) {
-	text, err := os.ReadFile(path)
+	text, err := readJob(path)
 	if err != nil {
 		return nil, err
 	}
