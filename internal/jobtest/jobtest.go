@@ -84,7 +84,7 @@ func Link(t testing.TB, p toolchain.Program) Binary {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Binary(path)
+	return emulated(t, path)
 }
 
 func hasRaceDetector() bool {
