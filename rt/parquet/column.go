@@ -21,6 +21,8 @@ type column interface {
 	fill(start, rows int, wanted []Row) error
 	// coded is in place of fill, or beside it. It is not ok unless the page uses a dictionary whose entries all fit.
 	coded(start, rows int) (_ coded, ok bool, err error)
+	// unshare gives up a page that other readers may use too.
+	unshare()
 	// mayHold reports whether a row group's statistics leave room for a row that passes the test.
 	mayHold(f *file, group *groupMetadata, test Test) bool
 }

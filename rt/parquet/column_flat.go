@@ -32,7 +32,9 @@ func (c *flatColumn[T]) reach(row int) (int, error) {
 		if err != nil {
 			return 0, err
 		}
-		c.row, c.pageEnd = c.pageEnd, c.pageEnd+rows
+		if c.row, c.pageEnd = c.pageEnd, c.pageEnd+rows; row < c.pageEnd {
+			c.share()
+		}
 	}
 	return c.pageEnd - row, nil
 }

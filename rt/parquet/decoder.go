@@ -113,7 +113,9 @@ func (d *decoder[T]) readDictionary(count int) error {
 func (d *decoder[T]) openPage() error {
 	d.closed = false
 	compressed, take := d.meta.Codec != format.Uncompressed, d.take
-	if compressed && d.header.Type == format.DataPage {
+	if d.shared != nil {
+		compressed, take = false, d.takeShared
+	} else if compressed && d.header.Type == format.DataPage {
 		take = d.takeBriefly
 	}
 	stored, err := take()

@@ -78,12 +78,17 @@ type pages struct {
 	window []byte // holds ahead
 	ahead  []byte // the file from offset on
 	header format.PageHeader
+
+	long   *sharedPages // the file's
+	shared *sharedPage  // set while this page is one of them
 }
 
 var errChunkEnd = errors.New("a column ends before its rows do")
 
 func (p *pages) start(f *file, chunk *chunkPlace) error {
 	meta := &chunk.MetaData
+	p.unshare()
+	p.long = &f.long
 	p.file, p.meta, p.readAhead, p.ahead, p.offset = f.content, meta, f.readAhead, nil, meta.DataPageOffset
 	if at := meta.DictionaryPageOffset; at > 0 && (at < p.offset || p.offset == 0) {
 		p.offset = at
@@ -127,6 +132,7 @@ func (p *pages) advance(size int) {
 // next reads a page's header. The page must then be taken or skipped.
 func (p *pages) next() error {
 	const maxHeader = 16 << 20 // statistics may make one long
+	p.unshare()
 	for want := 1; ; want = int(min(int64(2*len(p.ahead)), p.end-p.offset)) {
 		if err := p.fill(want); err != nil {
 			return err

@@ -29,6 +29,7 @@ func (s *Source) newDecoders(reserve func(int) error) *decoders {
 }
 
 func (d *decoders) bind(f *file) error {
+	d.unshare()
 	d.file, d.stored = f, d.stored[:0]
 	for i, from := range f.bindings {
 		declared := d.declared[i]
@@ -42,6 +43,12 @@ func (d *decoders) bind(f *file) error {
 		d.stored = append(d.stored, i)
 	}
 	return nil
+}
+
+func (d *decoders) unshare() {
+	for _, c := range d.columns {
+		c.unshare()
+	}
 }
 
 func (d *decoders) mayHold(group int, tests []Test) bool {

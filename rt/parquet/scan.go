@@ -52,6 +52,7 @@ func (s *scan) Close() error {
 	}
 	for _, p := range s.readers {
 		p.batch.workspace.release()
+		p.batch.unshare()
 	}
 	s.open, s.readers = nil, nil
 	return s.source.checkUnchanged()

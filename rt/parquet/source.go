@@ -96,6 +96,7 @@ type file struct {
 	// bindings says where each of the source's columns comes from.
 	bindings []binding
 	users    int
+	long     sharedPages
 }
 
 // binding is a leaf, or if that is nil a partition's folder.
