@@ -23,6 +23,16 @@ var highWaterMark = regexp.MustCompile(`VmHWM:\s*(\d+) kB`)
 // figure comes from /proc, since getrusage would count the test's own memory.
 func runWatched(t *testing.T, job jobtest.Binary, input func(io.Writer), args ...string) (output string, peak int) {
 	t.Helper()
+	output, peak, err := tryWatched(t, job, input, args...)
+	if err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+	return output, peak
+}
+
+// tryWatched is runWatched for a job that may fail.
+func tryWatched(t *testing.T, job jobtest.Binary, input func(io.Writer), args ...string) (output string, peak int, _ error) {
+	t.Helper()
 	var printed strings.Builder
 	cmd := exec.Command(string(job), append([]string{"--tmp", t.TempDir()}, args...)...)
 	cmd.Stdout, cmd.Stderr = &printed, &printed
@@ -48,10 +58,8 @@ func runWatched(t *testing.T, job jobtest.Binary, input func(io.Writer), args ..
 		peak = kibibytes >> 10
 		time.Sleep(time.Millisecond)
 	}
-	if err := cmd.Wait(); err != nil {
-		t.Fatalf("%v\n%s", err, &printed)
-	}
-	return printed.String(), peak
+	err = cmd.Wait()
+	return printed.String(), peak, err
 }
 
 const paddedRows = 800_000

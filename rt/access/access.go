@@ -73,6 +73,12 @@ type Unpacker interface {
 	io.Reader
 }
 
+// Windowed is an Unpacker whose memory depends on the stream.
+type Windowed interface {
+	// OnWindow has announce called before each window is allocated. Its error ends the stream.
+	OnWindow(announce func(bytes int) error)
+}
+
 // Encoder writes one format.
 type Encoder struct {
 	Format Compression

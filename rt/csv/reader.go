@@ -41,12 +41,17 @@ func (r *reader) Next() (int, *Batch, error) {
 	return number, b, err
 }
 
+// Leave implements source.Leaver.
+func (r *reader) Leave() {
+	if held := r.held; held > 0 {
+		r.held, r.batch.text, r.batch.scratch = 0, nil, nil
+		r.scan.memory.giveBack(held)
+	}
+}
+
 func (r *reader) next() (int, *Batch, error) {
 	s := r.scan
-	if r.held > 0 {
-		s.memory.giveBack(r.held)
-		r.held, r.batch.text, r.batch.scratch = 0, nil, nil
-	}
+	r.Leave()
 	var p piece
 	err := r.load(&p)
 	if err == nil {

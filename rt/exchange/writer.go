@@ -5,7 +5,6 @@ package exchange
 import (
 	"math/bits"
 
-	"github.com/pipec-dev/pipec/rt/abort"
 	"github.com/pipec-dev/pipec/rt/mem"
 	"github.com/pipec-dev/pipec/rt/row"
 	"github.com/pipec-dev/pipec/rt/spill"
@@ -93,7 +92,7 @@ func (w *Writer) AddPinned(hash uint64, size int) row.Row {
 func (w *Writer) Overdrawn() bool { return w.overdrawn }
 
 func (w *Writer) refill(i, size int) {
-	abort.On(row.CheckSize(size))
+	w.space.Admit(size)
 	w.closePage(i)
 	// Pages grow with the writer, so that open ones waste a quarter of it at most.
 	pageSize := min(max(1<<bits.Len(uint(w.held/len(w.parts)/8)), minPage), maxPage)

@@ -30,6 +30,7 @@ type limits struct {
 	batch    int // bytes of rows that are gathered before they pass on
 	taskSize int // bytes of partitions that are worth a task
 	sortSize int // bytes of a sort that make a task
+	longRow  int // bytes from which a row strains a port
 
 	pool    *mem.Pool
 	shared  *mem.Share
@@ -110,6 +111,7 @@ func divideMemory(config Config, ports int) limits {
 	spare := max(l.total/2/l.workers-least, 0) / (ports + 2)
 	l.task, l.port = min(minTask+2*spare, maxTask), min(minPort+spare, maxPort)
 	l.share = l.total - l.workers*(l.task+ports*l.port)
+	l.longRow = l.port / 4
 	if config.Starve {
 		l.workers, l.share, l.task, l.port, l.batch, l.taskSize, l.sortSize = config.Workers, 0, 8<<10, 2<<10, 256, 1<<10, 1<<10
 	}

@@ -1,9 +1,8 @@
 package exec
 
 import (
-	"github.com/pipec-dev/pipec/rt/abort"
-	"github.com/pipec-dev/pipec/rt/mem"
 	"github.com/pipec-dev/pipec/rt/row"
+	"github.com/pipec-dev/pipec/rt/spill"
 )
 
 // Merge brings the rows of several kernels to one, so that the code after it
@@ -32,7 +31,7 @@ func (m *Merge) Writer(w *Worker) *row.Appender { return &w.ports[m.id].(*batchP
 type batchPort struct {
 	quietPort
 	row.Appender
-	pool  *mem.Pool
+	space spill.Space
 	size  int
 	block []byte
 	pass  func(row.Page)
@@ -40,15 +39,15 @@ type batchPort struct {
 
 func newBatchPort(w *Worker, pass func(row.Page)) *batchPort {
 	r := w.stage.run
-	p := &batchPort{pool: r.space.Pool, size: r.limits.batch, pass: pass}
+	p := &batchPort{space: r.space, size: r.limits.batch, pass: pass}
 	p.Appender = row.Appender{Cursors: make([]row.Cursor, 1), Refill: p.refill}
 	return p
 }
 
 func (p *batchPort) refill(_, size int) {
-	abort.On(row.CheckSize(size))
+	p.space.Admit(size)
 	p.endTask()
-	p.block = p.pool.Fit(p.block, max(size, p.size))
+	p.block = p.space.Pool.Fit(p.block, max(size, p.size))
 	p.Cursors[0].Next, p.Cursors[0].End = row.At(p.block), row.At(p.block)+row.Row(max(size, p.size))
 }
 
@@ -59,4 +58,4 @@ func (p *batchPort) endTask() {
 	}
 }
 
-func (p *batchPort) close() { p.pool.Put(p.block) }
+func (p *batchPort) close() { p.space.Pool.Put(p.block) }

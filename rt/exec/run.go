@@ -77,6 +77,7 @@ type run struct {
 	origin   uint32
 	reserved atomic.Int64 // by sources, for large records
 	atEnd    []func()     // likewise
+	longRows longRows
 
 	ships     bool      // set in a cluster's task, whose kept rows go on to other processes
 	current   *node     // whose stages are running
@@ -100,7 +101,9 @@ func newRun(ctx context.Context, plan *Plan, config Config) (*run, error) {
 	}
 	store := &spill.Store{Context: ctx, Storage: config.Spill, Pool: limits.pool, Compress: config.CompressSpill}
 	space := spill.Space{Pool: limits.pool, Share: limits.shared, Store: store}
-	return &run{ctx: ctx, plan: plan, config: config, limits: limits, space: space, start: time.Now()}, nil
+	r := &run{ctx: ctx, plan: plan, config: config, limits: limits, space: space, start: time.Now()}
+	r.space.NoteRow = r.noteRow
+	return r, nil
 }
 
 func (r *run) close() {

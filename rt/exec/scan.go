@@ -3,7 +3,6 @@ package exec
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"math"
 
@@ -98,13 +97,17 @@ func readPieces[B Batch](w *Worker, reader source.Reader[B], counted bool, kerne
 		if !more {
 			return
 		}
+		if leaver, ok := reader.(source.Leaver); ok && w.stage.leaves() {
+			leaver.Leave()
+			return
+		}
 	}
 }
 
 func (s *Scan) resolve(r *run) (err error) {
 	if s.find != nil {
 		s.extent, err = s.find(source.Env{
-			Files: r.config.Files, Stdin: r.config.Stdin, Reserve: r.reserve, Advance: r.advance(),
+			Files: r.config.Files, Stdin: r.config.Stdin, Reserve: r.reserve, Hold: r.hold, Advance: r.advance(),
 			Context: r.ctx, Workers: r.limits.workers, AtEnd: func(end func()) { r.atEnd = append(r.atEnd, end) },
 			Assigned: s.assigned, Slots: s.slots,
 		})
@@ -116,18 +119,4 @@ func (s *Scan) finish(r *run) error {
 	stage := r.newStage(s.node.name, s.node)
 	defer stage.stop()
 	return s.read(stage)
-}
-
-// reserve lets sources hold large records, at the expense of the share. A
-// record is copied a few times on its way, so they get only a part of the memory.
-func (r *run) reserve(bytes int) error {
-	const part = 4
-	if total := r.reserved.Add(int64(bytes)); bytes > 0 && total > int64(r.limits.total/part) {
-		r.reserved.Add(-int64(bytes))
-		return fmt.Errorf("a record this large needs a memory limit of at least --memory %dMiB",
-			(total*part*32/31+r.config.Overhead)/mebibyte+2)
-	}
-	r.space.Share.Give(-bytes * (part - 1))
-	r.space.Pool.Spare(int(r.reserved.Load()) * (part - 1))
-	return nil
 }

@@ -3,6 +3,8 @@ package exec
 import (
 	"cmp"
 	"slices"
+
+	"github.com/pipec-dev/pipec/rt/abort"
 )
 
 // ordered lists the nodes so that each follows its producers, and a join's
@@ -104,7 +106,13 @@ func nextNode(order []*node) *node {
 	return first
 }
 
-func (r *run) finishAll() error {
+// finishAll also catches what aborts between stages, as a refusal of memory may.
+func (r *run) finishAll() (err error) {
+	aborted := abort.Catch(func() { err = r.finishNodes() })
+	return cmp.Or(aborted, err)
+}
+
+func (r *run) finishNodes() error {
 	if err := r.resume(); err != nil {
 		return err
 	}

@@ -23,6 +23,7 @@ type stage struct {
 	stop     context.CancelFunc
 	stopped  atomic.Bool // says the same, cheaply enough for each row
 	workers  int
+	left     atomic.Int64 // of them; see leaves
 
 	// sinkMu is held by the worker that is calling a go sink.
 	sinkMu     sync.Mutex
@@ -64,7 +65,7 @@ func (s *stage) each(count int, do func(w *Worker, task int) error) error {
 	s.count = count
 	return s.work(count, func(w *Worker) {
 		for task := int(next.Add(1) - 1); task < count; task = int(next.Add(1) - 1) {
-			if !w.do(task, func() error { return do(w, task) }) {
+			if !w.do(task, func() error { return do(w, task) }) || s.leaves() {
 				return
 			}
 		}
@@ -76,12 +77,7 @@ func (s *stage) workersFor(workers int) int {
 	for _, in := range s.reached {
 		workers = min(workers, cmp.Or(in.workers, workers))
 	}
-	// A worker holds several copies of a spilled row, however long it is.
-	const copies = 8
-	if longest := s.run.space.Store.LargestPage(); longest > 0 {
-		workers = min(workers, max(s.run.limits.total/(copies*longest), 1))
-	}
-	return min(workers, s.run.limits.workers)
+	return min(workers, s.run.limits.workers, s.run.mostWorkers())
 }
 
 // work runs a loop that takes tasks, on at most the given number of workers.

@@ -17,7 +17,7 @@ func (s *Write) startFile(r *run) error {
 	blocks := min(minSpoolBlocks*r.limits.workers, maxSpoolBlocks, r.limits.share/16/len(r.plan.writes)/vfs.SpoolBlock) &^ 1
 	var shared sink.Shared
 	if size := blocks * vfs.SpoolBlock; blocks >= minSpoolBlocks {
-		if shared = sink.Share(s.target, func() []byte { return r.space.Pool.Get(size) }); shared != nil {
+		if shared = sink.Share(s.target, func() []byte { return r.space.Pool.GetCounted(size) }); shared != nil {
 			r.space.Share.Give(-size)
 		}
 	}

@@ -100,3 +100,6 @@ func (r *reader) Next() (int, *Batch, error) {
 	r.batch.take(text)
 	return piece, r.batch, nil
 }
+
+// Leave implements source.Leaver.
+func (r *reader) Leave() { r.lines.(source.Leaver).Leave() }

@@ -30,7 +30,8 @@ type Pool struct {
 	lent, highWater int
 	free            map[int][][]byte
 	// all keeps every block alive, since rows are addresses that the collector cannot see.
-	all map[*byte]mapping
+	all   map[*byte]mapping
+	guard *Guard // or nil
 }
 
 // NewPool returns a pool that drops idle blocks rather than hold over limit bytes.
@@ -64,8 +65,13 @@ func BlockSize(size int) int {
 }
 
 // Get returns an aligned block of BlockSize(size) bytes that holds anything.
-// It aborts if the system has no memory.
-func (p *Pool) Get(size int) []byte {
+// It aborts if the system has no memory, or a Guard refuses.
+func (p *Pool) Get(size int) []byte { return p.get(size, true) }
+
+// GetCounted is Get for a block that was allowed for from the start, which no Guard refuses.
+func (p *Pool) GetCounted(size int) []byte { return p.get(size, false) }
+
+func (p *Pool) get(size int, guarded bool) []byte {
 	size = BlockSize(size)
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -75,6 +81,10 @@ func (p *Pool) Get(size int) []byte {
 		return block
 	}
 	p.makeRoom(size)
+	if guarded && p.guard != nil && size >= minMapped {
+		abort.On(p.admit(*p.guard, size))
+	}
+	defer p.restrainHeap()
 	m, err := allocate(size)
 	if err != nil {
 		abort.On(fmt.Errorf("the system refused %d bytes of memory (%w); give the job a lower --memory", size, err))
@@ -86,12 +96,16 @@ func (p *Pool) Get(size int) []byte {
 }
 
 // makeRoom drops idle blocks until size more bytes are within the limit.
-func (p *Pool) makeRoom(size int) {
+func (p *Pool) makeRoom(size int) { p.shrinkTo(p.limit - p.spared - size) }
+
+// shrinkTo drops idle blocks, and reports whether that has left size bytes at most.
+func (p *Pool) shrinkTo(size int) bool {
 	for idle := range p.free {
-		for p.resident+size > p.limit-p.spared && len(p.free[idle]) > 0 {
+		for p.resident > size && len(p.free[idle]) > 0 {
 			p.drop(&p.takeFree(idle)[0])
 		}
 	}
+	return p.resident <= size
 }
 
 func (p *Pool) takeFree(size int) []byte {

@@ -160,6 +160,9 @@ func (w *runWriter) add(r row.Row) {
 		}
 		run.file.Append(r.Bytes())
 		w.framed, w.last = w.framed+size, row.Prefix(keyOf(r), 0)
+		if size > frameSize {
+			w.endFrame() // the file may not have copied the row
+		}
 	}
 	w.unmarked += size
 	run.bytes += size

@@ -1,7 +1,6 @@
 package sorter
 
 import (
-	"github.com/pipec-dev/pipec/rt/abort"
 	"github.com/pipec-dev/pipec/rt/mem"
 	"github.com/pipec-dev/pipec/rt/row"
 	"github.com/pipec-dev/pipec/rt/spill"
@@ -99,7 +98,7 @@ func (w *Writer) Add(size int) row.Row {
 }
 
 func (w *Writer) makeRoom(size int) {
-	abort.On(row.CheckSize(size))
+	w.space.Admit(size)
 	if w.index(); w.used+size > w.runSize || len(w.entries)*rowBudget >= w.runSize {
 		w.endRun(false)
 	}

@@ -21,6 +21,9 @@ type Env struct {
 	// Reserve counts bytes beyond ReaderMemory against the job's memory limit,
 	// and fails if they cannot fit. A negative count gives bytes back.
 	Reserve func(bytes int) error
+	// Hold, if set, is Reserve for one buffer that is never copied, and so may be
+	// larger. Its error reads "needs ...".
+	Hold func(bytes int) error
 
 	// Context is the whole run's, and Workers the most Readers that it has at once.
 	Context context.Context
@@ -103,4 +106,10 @@ type Reader[B any] interface {
 	// with the number of the piece that it replaces. A call never waits for
 	// anything but input and the Next calls of earlier pieces.
 	Next() (piece int, batch B, err error)
+}
+
+// Leaver is a Reader that can stop early while its fellows go on.
+type Leaver interface {
+	// Leave gives up the latest batch. Next is not called again.
+	Leave()
 }

@@ -43,18 +43,10 @@ type Store struct {
 	written atomic.Int64
 	mu      sync.Mutex
 	open    map[*File]bool
-	largest int // page
 }
 
 // Written is the number of bytes that have been spilled.
 func (s *Store) Written() int64 { return s.written.Load() }
-
-// LargestPage is the size of the largest page that has outgrown a file's buffer.
-func (s *Store) LargestPage() int {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.largest
-}
 
 // Create returns a new file.
 func (s *Store) Create() *File {
@@ -85,14 +77,15 @@ type File struct {
 	frame   int    // where in buffer the open frame starts
 	packed  []byte // room for compressing
 	flushed int64
+	// direct is set for a frame too long to be worth copying, whose body is then in long.
+	direct bool
+	long   []byte
 }
 
 // Begin opens a frame for a page of size bytes.
 func (f *File) Begin(size int) {
-	if size > BufferSize {
-		f.store.mu.Lock()
-		f.store.largest = max(f.store.largest, size)
-		f.store.mu.Unlock()
+	if f.direct = size > BufferSize && !f.store.Compress; f.direct {
+		size = 0
 	}
 	if need := headerSize + size; len(f.buffer)+need > cap(f.buffer) {
 		f.write()
@@ -102,26 +95,41 @@ func (f *File) Begin(size int) {
 	f.buffer = f.buffer[:f.frame+headerSize]
 }
 
-// Append adds rows to the open frame, within the size that Begin was given.
-func (f *File) Append(rows []byte) { f.buffer = append(f.buffer, rows...) }
+// Append adds rows to the open frame, within the size that Begin was given. A
+// page over BufferSize must come in one call, and stay as it is until End.
+func (f *File) Append(rows []byte) {
+	if f.direct {
+		f.long = rows
+	} else {
+		f.buffer = append(f.buffer, rows...)
+	}
+}
 
 // End closes the open frame, which will remember link, and returns its offset.
 func (f *File) End(link int64) int64 {
 	body := f.buffer[f.frame+headerSize:]
+	if f.direct {
+		body = f.long
+	}
 	size := len(body)
 	if f.store.Compress {
 		f.packed = f.store.Pool.Fit(f.packed, s2.MaxEncodedLen(size))
 		if packed := s2.Encode(f.packed, body); len(packed) < size {
-			f.buffer = append(f.buffer[:f.frame+headerSize], packed...)
+			f.buffer, body = append(f.buffer[:f.frame+headerSize], packed...), packed
 		}
 	}
-	frame := f.buffer[f.frame:]
-	binary.LittleEndian.PutUint32(frame[4:], checksum(frame[headerSize:]))
-	binary.LittleEndian.PutUint32(frame[8:], uint32(len(frame)-headerSize))
-	binary.LittleEndian.PutUint32(frame[12:], uint32(size))
-	binary.LittleEndian.PutUint64(frame[16:], uint64(link))
-	binary.LittleEndian.PutUint32(frame, checksum(frame[4:headerSize]))
-	return f.flushed + int64(f.frame)
+	header, offset := f.buffer[f.frame:][:headerSize], f.flushed+int64(f.frame)
+	binary.LittleEndian.PutUint32(header[4:], checksum(body))
+	binary.LittleEndian.PutUint32(header[8:], uint32(len(body)))
+	binary.LittleEndian.PutUint32(header[12:], uint32(size))
+	binary.LittleEndian.PutUint64(header[16:], uint64(link))
+	binary.LittleEndian.PutUint32(header, checksum(header[4:]))
+	if f.direct {
+		f.write()
+		f.send(body)
+		f.long = nil
+	}
+	return offset
 }
 
 func checksum(b []byte) uint32 { return crc32.Checksum(b, crc32.MakeTable(crc32.Castagnoli)) }
@@ -130,15 +138,19 @@ func checksum(b []byte) uint32 { return crc32.Checksum(b, crc32.MakeTable(crc32.
 func (f *File) Size() int64 { return f.flushed + int64(len(f.buffer)) }
 
 func (f *File) write() {
-	if len(f.buffer) == 0 {
+	f.send(f.buffer)
+	f.buffer = f.buffer[:0]
+}
+
+func (f *File) send(p []byte) {
+	if len(p) == 0 {
 		return
 	}
 	abort.On(context.Cause(f.store.Context))
-	_, err := f.stored.Write(f.buffer)
+	_, err := f.stored.Write(p)
 	abort.On(err)
-	f.flushed += int64(len(f.buffer))
-	f.store.written.Add(int64(len(f.buffer)))
-	f.buffer = f.buffer[:0]
+	f.flushed += int64(len(p))
+	f.store.written.Add(int64(len(p)))
 }
 
 // Flush makes every frame readable and gives up the file's buffers.

@@ -2,6 +2,9 @@
 package zst
 
 import (
+	"bufio"
+	"io"
+
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/pipec-dev/pipec/rt/access"
@@ -18,8 +21,22 @@ const (
 func Decoder() access.Decoder {
 	return access.Decoder{Format: access.Zstd, New: func() (access.Unpacker, error) {
 		// With a concurrency of 1 it starts no goroutines, and so needs no closing.
-		return zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow))
+		decoder, err := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow))
+		return &reader{decoder, func(int) error { return nil }}, err
 	}}
+}
+
+type reader struct {
+	*zstd.Decoder
+	announce func(window int) error
+}
+
+// OnWindow implements access.Windowed.
+func (r *reader) OnWindow(announce func(bytes int) error) { r.announce = announce }
+
+// Reset implements access.Unpacker.
+func (r *reader) Reset(from io.Reader) error {
+	return r.Decoder.Reset(&frames{from: bufio.NewReader(from), announce: r.announce})
 }
 
 // Encoder writes a frame for each buffer.

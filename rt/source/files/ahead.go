@@ -50,6 +50,7 @@ func (a *Ahead) Open(f File, next []File) io.ReadCloser {
 			opened.reserved = size
 		}
 	}
+	close(opened.opened)
 	width := max(a.env.Workers, 1)
 	if f.Remote() {
 		width = max(width, remoteFiles)
@@ -91,6 +92,14 @@ func (a *Ahead) Close() {
 		_ = waiting.Close() // it cannot fail
 	}
 	clear(a.started)
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	for _, idle := range a.idle {
+		for _, u := range idle {
+			a.release(&u.window)
+		}
+	}
+	clear(a.idle)
 }
 
 type block struct {
@@ -102,6 +111,7 @@ type block struct {
 type feed struct {
 	ahead    *Ahead
 	cancel   context.CancelFunc
+	opened   chan struct{} // closed once it is the file being read
 	full     chan *block
 	err      error // is set before full is closed
 	current  *block
@@ -110,7 +120,7 @@ type feed struct {
 
 func (a *Ahead) start(f File, blocks int) *feed {
 	ctx, cancel := context.WithCancel(a.ctx)
-	d := &feed{ahead: a, cancel: cancel, full: make(chan *block, blocks-2)} // each side holds one more
+	d := &feed{ahead: a, cancel: cancel, opened: make(chan struct{}), full: make(chan *block, blocks-2)} // each side holds one more
 	go func() {
 		d.err = d.fill(ctx, f)
 		close(d.full)
@@ -132,6 +142,13 @@ func (d *feed) fill(ctx context.Context, f File) error {
 	if err != nil {
 		return err
 	}
+	var refused error
+	if windowed, ok := u.Unpacker.(access.Windowed); ok {
+		windowed.OnWindow(func(size int) error {
+			refused = d.widen(ctx, &u.window, size)
+			return refused
+		})
+	}
 	stored := &watched{from: content}
 	u.input.Reset(stored)
 	if _, err = u.input.Peek(1); err == nil {
@@ -142,12 +159,17 @@ func (d *feed) fill(ctx context.Context, f File) error {
 	} else if err == nil {
 		err = d.copy(ctx, u, f)
 	}
-	switch {
-	case err == io.EOF: //nolint:errorlint // only a bare EOF is a clean end
+	ended := err == io.EOF //nolint:errorlint // only a bare EOF is a clean end
+	if ended && u.window.held == 0 {
 		d.ahead.rest(f.decoder.Format, u)
+	} else {
+		d.ahead.release(&u.window)
+	}
+	switch {
+	case ended || stored.err != nil || ctx.Err() != nil:
 		return err
-	case stored.err != nil || ctx.Err() != nil:
-		return err
+	case refused != nil:
+		return fmt.Errorf("%s: %w", f.Name(), refused)
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return fmt.Errorf("%s: the %s stream is cut short", f.Name(), f.decoder.Format)
 	}
@@ -216,7 +238,8 @@ func (w *watched) Read(p []byte) (int, error) {
 // unpacker is kept from file to file, since its tables cost more than a small file.
 type unpacker struct {
 	access.Unpacker
-	input *bufio.Reader
+	input  *bufio.Reader
+	window window
 }
 
 func (a *Ahead) unpacker(decoder *access.Decoder) (*unpacker, error) {
@@ -227,7 +250,7 @@ func (a *Ahead) unpacker(decoder *access.Decoder) (*unpacker, error) {
 		return idle[0], nil
 	}
 	made, err := decoder.New()
-	return &unpacker{made, bufio.NewReaderSize(nil, packedRead)}, err
+	return &unpacker{Unpacker: made, input: bufio.NewReaderSize(nil, packedRead)}, err
 }
 
 func (a *Ahead) rest(format access.Compression, u *unpacker) {

@@ -1,0 +1,109 @@
+//go:build !race
+
+package conformance
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/pipec-dev/pipec/internal/jobtest"
+)
+
+var namedLimit = regexp.MustCompile(`at least --memory (\d+)MiB`)
+
+// keepsLimit checks that a job stays within a limit, and either gives what it should or
+// names a limit within which it does. It returns the refusal, if there was one.
+func keepsLimit(t *testing.T, job jobtest.Binary, input func(io.Writer), want string, limit int, args ...string) (refusal string) {
+	t.Helper()
+	for {
+		got, peak, err := tryWatched(t, job, input, append(args, "--memory", fmt.Sprint(limit, "MiB"))...)
+		t.Logf("%v in %d MiB of %d: %q", args, peak, limit, got)
+		if peak > limit {
+			t.Errorf("%v took %d MiB of %d", args, peak, limit)
+		}
+		named := namedLimit.FindStringSubmatch(got)
+		if err == nil || named == nil || refusal != "" {
+			if got != want {
+				t.Errorf("%v in %d MiB: got %q, want %q", args, limit, got, want)
+			}
+			return refusal
+		}
+		refusal = got
+		limit, _ = strconv.Atoi(named[1])
+	}
+}
+
+func TestLongKeysKeepTheLimit(t *testing.T) {
+	t.Parallel()
+	const keys = 8 // each comes twice
+	stages := []struct {
+		name, text string
+		rows       int
+	}{
+		{"window", "window by pad order by id { n = row_number(), before = lag(pad), after = lead(id) } | where before is not null and n == 2 and after is null", keys},
+		{"distinct", "distinct by pad", keys},
+		{"group", "group by pad { most = max(pad) } | where most == pad", keys},
+		{"median", "group by pad { m = median(id), d = count_distinct(id) } | where m >= 0 and d == 2", keys},
+		{"join", "join s as other on s.pad == other.pad", 4 * keys},
+		{"merge_join", "join s as other on s.pad == other.pad with (strategy: merge)", 4 * keys},
+		{"top", "sort by pad desc | limit 5 | where len(pad) > 0", 5},
+		{"reduce", "select key = pad, seq = id | output sorted by key | reduce reducers.Summarise", keys},
+	}
+	for _, stage := range stages {
+		t.Run(stage.name, func(t *testing.T) {
+			t.Parallel()
+			text := "source s = csv(\"-\") { id int, pad string }\ns | " + stage.text + ` | group { rows = count() } | write csv("-")`
+			if strings.Contains(text, "reducers.") {
+				text = "import \"github.com/pipec-dev/pipec/testdata/reducers\"\n" + text
+			}
+			job := jobtest.Build(t, text)
+			for _, c := range []struct{ key, limit int }{{3 << 20, 64}, {7 << 20, 128}, {2 << 20, 200}} {
+				pad := strings.Repeat("x", c.key)
+				input := func(out io.Writer) {
+					_, _ = fmt.Fprintln(out, "id,pad")
+					for id := range 2 * keys {
+						_, _ = fmt.Fprintf(out, "%d,%s%d\n", id, pad, id%keys)
+					}
+				}
+				keepsLimit(t, job, input, fmt.Sprintf("rows\n%d\n", stage.rows), c.limit, "--workers", "64")
+			}
+		})
+	}
+}
+
+func TestZstdWindowsKeepTheLimit(t *testing.T) {
+	t.Parallel()
+	const window, rows = 32 << 20, 300_000
+	dir := t.TempDir()
+	// In each file a small frame comes before the one with the large window.
+	w, err := zstd.NewWriter(nil, zstd.WithWindowSize(window), zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var packed strings.Builder
+	packed.Write(w.EncodeAll([]byte("id,pad\n"), nil))
+	w.Reset(&packed)
+	_, _ = io.WriteString(w, strings.Repeat(fmt.Sprintf("1,%0120d\n", 0), rows)) // Close reports a failure
+	if err := w.Close(); err != nil {
+		t.Fatal(err)
+	}
+	for _, name := range []string{"a", "b", "c"} {
+		if err := os.WriteFile(filepath.Join(dir, name+".csv.zst"), []byte(packed.String()), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	job := jobtest.Build(t, fmt.Sprintf(`source s = csv(%q) { id int, pad string }
+s | sort by id | where pad != "" | window order by id { n = row_number(), p = lag(pad) } | group { rows = count(p) + 1 } | write csv("-")`, dir+"/*.csv.zst"))
+	refusal := keepsLimit(t, job, func(io.Writer) {}, fmt.Sprintf("rows\n%d\n", 3*rows), 40, "--workers", "4")
+	if !strings.Contains(refusal, "a.csv.zst: it was compressed with a window of 32") {
+		t.Errorf("a window of 32 MiB in 40 gives %q", refusal)
+	}
+}
