@@ -45,7 +45,7 @@ func AddGoSink[T any](p *Plan, spec GoSinkSpec[T]) *GoSink[T] {
 	s.changed.L = &s.mu
 	p.addInlet(&s.inlet, p.addNode("write "+spec.Name, &s.goSink, nil), func(w *Worker) port {
 		out := &GoPort[T]{sink: s, worker: w, Put: spec.Put}
-		if w.stage.workers > 1 {
+		if !w.alone {
 			out.Put, out.limit = out.hold, min(w.stage.run.limits.port/2, maxUndelivered)
 		}
 		return out

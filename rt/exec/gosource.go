@@ -67,13 +67,13 @@ func AddGoSource[T any](p *Plan, from GoSource[T], kernel GoKernel[T], outputs .
 		if fused {
 			r.kernel = from.Fused
 		}
-		switch {
+		switch canFuse := (fused || !slices.ContainsFunc(s.reached, mayUnwind)) && s.run.config.Progress == nil; {
 		case s.workersFor(math.MaxInt) > 1:
-			return r.share()
-		case !fused && slices.ContainsFunc(s.reached, mayUnwind), s.run.config.Progress != nil:
-			return s.work(1, r.gather)
-		default:
+			return r.share(canFuse)
+		case canFuse:
 			return s.work(1, r.fuse)
+		default:
+			return s.work(1, r.gather)
 		}
 	}
 	return p.addScan("read "+from.Name, scan, outputs)

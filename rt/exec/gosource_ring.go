@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"cmp"
 	"math"
 	"sync"
 	"sync/atomic"
@@ -29,15 +30,18 @@ type ring[T any] struct {
 	ended bool
 }
 
-// share runs the iterator on a goroutine of its own, for several workers.
-func (r *goReader[T]) share() error {
+// share runs the iterator on a goroutine of its own, for several workers. If the
+// kernel can run inside it, they get no rows until those prove slow.
+func (r *goReader[T]) share(canFuse bool) error {
 	q := &ring[T]{rows: make([]T, ringBatches*r.batchRows()), ends: make(chan int64, ringBatches-2), failure: errExited}
-	var filler sync.WaitGroup
-	defer filler.Wait()
-	filler.Go(func() {
+	r.stage.feeder = func() {
 		defer close(q.ends)
-		q.failure = r.iterate(func() error { return r.fill(q) })
-	})
+		if canFuse {
+			q.failure = r.lead(q)
+		} else {
+			q.failure = r.iterate(func() error { return r.fill(q, nil) })
+		}
+	}
 	return r.stage.work(math.MaxInt, func(w *Worker) {
 		var next goTask[T]
 		timer := time.NewTimer(patience)
@@ -50,7 +54,30 @@ func (r *goReader[T]) share() error {
 	})
 }
 
-func (r *goReader[T]) fill(q *ring[T]) error {
+// lead is fill inside the kernel. The rows that it takes itself reach their sinks
+// before any task begins.
+func (r *goReader[T]) lead(q *ring[T]) error {
+	w := r.stage.newWorker()
+	w.alone, w.iterating = true, r.Place
+	defer w.watchContext()()
+	for _, in := range r.stage.reached {
+		if _, isSink := in.node.op.(*goSink); isSink {
+			w.ports[in.id] = in.open(w)
+			defer w.ports[in.id].endTask()
+		}
+	}
+	var fromKernel, fromSource error
+	panicked := w.catch(func() {
+		fromKernel = r.run(w, func(yield func(T, error) bool) { fromSource = r.fill(q, yield) })
+	})
+	if fromSource != nil {
+		fromSource = w.Stopped(r.Name, fromSource)
+	}
+	return cmp.Or(panicked, fromKernel, fromSource)
+}
+
+// fill gives rows to direct while they are light, if that is not nil, and the rest to the ring.
+func (r *goReader[T]) fill(q *ring[T], direct func(T, error) bool) error {
 	// Batches start small, so that a few rows of slow work still reach every worker.
 	const first, growth = 8, 8
 	var (
@@ -59,10 +86,19 @@ func (r *goReader[T]) fill(q *ring[T]) error {
 		text    int
 	)
 	rows, most, detach, stopping := q.rows, int64(r.batchRows()), r.Detach, r.stage.stopping.Done()
-	end := min(first, most)
+	end, pace := min(first, most), newPace()
 	for row, err := range r.Rows {
 		if err != nil {
 			return err
+		}
+		if direct != nil {
+			if !direct(row, nil) {
+				break
+			}
+			if pace.lags() {
+				direct = nil
+			}
+			continue
 		}
 		slot := &rows[written&int64(len(rows)-1)]
 		if *slot = row; detach != nil {

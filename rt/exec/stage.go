@@ -18,6 +18,8 @@ type stage struct {
 	reached []*inlet
 	// taskOutput is about how many bytes a task gives, if that is known to be large.
 	taskOutput int
+	// feeder, if set, runs beside the workers.
+	feeder func()
 	// stopping is done once no new task is wanted.
 	stopping context.Context
 	stop     context.CancelFunc
@@ -106,15 +108,22 @@ func (s *stage) runWorkers(loop func(*Worker)) {
 	defer s.reportProgress()()
 	var others sync.WaitGroup
 	defer others.Wait()
+	if s.feeder != nil {
+		others.Go(s.feeder)
+	}
 	for range s.workers - 1 {
 		others.Go(func() { s.runWorker(loop) })
 	}
 	s.runWorker(loop)
 }
 
+func (s *stage) newWorker() *Worker {
+	return &Worker{stage: s, ports: make([]port, len(s.run.plan.inlets)), alone: s.workers == 1}
+}
+
 func (s *stage) runWorker(loop func(*Worker)) {
-	w := &Worker{stage: s, ports: make([]port, len(s.run.plan.inlets))}
-	defer context.AfterFunc(s.run.ctx, func() { w.cancelled.Store(true) })()
+	w := s.newWorker()
+	defer w.watchContext()()
 	defer s.meter.workerDone()
 	err := errExited
 	defer func() { s.fail(-1, err) }()

@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"context"
 	"errors"
 	"sync/atomic"
 
@@ -23,6 +24,8 @@ type Worker struct {
 	ports    []port           // by inlet
 	task     int
 	position int64
+	// alone is set if no other worker has rows while this one does.
+	alone bool
 	// broken is set once an operator has failed midway, which leaves the ports unusable.
 	broken bool
 
@@ -35,6 +38,11 @@ type Worker struct {
 
 	// Keep makes the values that user code is given.
 	Keep bridge.Keeper
+}
+
+// watchContext tells the worker when its run is cancelled, until stop.
+func (w *Worker) watchContext() (stop func() bool) {
+	return context.AfterFunc(w.stage.run.ctx, func() { w.cancelled.Store(true) })
 }
 
 // Scratch returns where a kernel's expressions put the strings that they make.
