@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"runtime/debug"
+	"slices"
 	"strings"
 
 	"github.com/alecthomas/kong"
@@ -57,15 +58,29 @@ func execute() error {
 	if answered, err := answerShell(parser); answered || err != nil {
 		return err
 	}
-	command, err := parser.Parse(os.Args[1:])
+	command, err := parser.Parse(respelt(os.Args[1:]))
+	if err == nil {
+		return command.Run()
+	}
+	help := "pipec --help"
 	if wrong, ok := errors.AsType[*kong.ParseError](err); ok && len(os.Args) == 1 {
 		parser.Stdout = os.Stderr
 		return errors.Join(exitStatus(statusUsage), wrong.Context.PrintUsage(false))
+	} else if ok && wrong.Context.Selected() != nil {
+		help = wrong.Context.Selected().FullPath() + " --help"
 	}
-	if err != nil {
-		return usageError{fmt.Errorf(`%w; see "pipec --help"`, err)}
+	return usageError{fmt.Errorf("%w; see %q", err, help)}
+}
+
+// respelt accepts "help COMMAND" and "--version", as other tools do.
+func respelt(args []string) []string {
+	switch {
+	case len(args) > 0 && args[0] == "help":
+		return slices.Concat(args[1:min(len(args), 2)], []string{"--help"})
+	case slices.Equal(args, []string{"--version"}):
+		return []string{"version"}
 	}
-	return command.Run()
+	return args
 }
 
 // report prints an error and returns the exit status that it calls for.

@@ -60,6 +60,7 @@ func TestFace(t *testing.T) {
 	run("Help", func(t *testing.T, dir string) {
 		wantMatch(t, job.Run(t, dir, "--help").Stdout, `--from string +Where the rows come from\. \(default: "in\.csv"\)`,
 			`--to string +\(required\)`, `--since date\?`, `app:\*\*\*@db\.example\.com`, `--cpu-profile FILE`)
+		wantMatch(t, job.Run(t, dir, "--too", "x").Stderr, `unknown flag --too\n`)
 	})
 	run("StatsAndProfiles", func(t *testing.T, dir string) {
 		result := job.Run(t, dir, "--to", "out.csv", "--stats", "--workers", "2", "--cpu-profile", "cpu", "--heap-profile", "heap")

@@ -93,8 +93,8 @@ func withTwoDashes(err error) error {
 	if errors.Is(err, flag.ErrHelp) {
 		return err
 	}
-	return errors.New(strings.NewReplacer("for flag -", "for --", "for -", "for --", "defined: -", "defined: --",
-		"argument: -", "argument: --").Replace(err.Error()))
+	return errors.New(strings.NewReplacer("for flag -", "for --", "for -", "for --",
+		"flag provided but not defined: -", "unknown flag --", "argument: -", "argument: --").Replace(err.Error()))
 }
 
 func (p Param) define(flags *flag.FlagSet, given map[string]bool) {
