@@ -3,6 +3,7 @@ package csv
 import (
 	"io"
 
+	"github.com/pipec-dev/pipec/rt/serial"
 	"github.com/pipec-dev/pipec/rt/source/files"
 )
 
@@ -60,6 +61,7 @@ func (r *reader) next() (int, *Batch, error) {
 
 	s.turn.await(p.number)
 	defer s.turn.pass()
+	defer serial.Source.Enter().Leave()
 	if s.carry.err != nil {
 		err = s.carry.err
 	} else if err == nil {

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/pipec-dev/pipec/rt/serial"
 	"github.com/pipec-dev/pipec/rt/source"
 	"github.com/pipec-dev/pipec/rt/source/files"
 )
@@ -24,7 +25,7 @@ type fileScan struct {
 	memory ledger
 	ahead  *files.Ahead
 
-	taking  sync.Mutex
+	taking  serial.SourceLock
 	taken   int
 	waiting []files.File
 	current *input // or nil between files

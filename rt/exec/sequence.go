@@ -1,11 +1,11 @@
 package exec
 
-import "sync"
+import "github.com/pipec-dev/pipec/rt/serial"
 
 // sequence takes a report from each task of a stage, as they end, and hands the
 // reports on in the order of the tasks.
 type sequence[T any] struct {
-	mu      sync.Mutex
+	mu      serial.SinkLock
 	next    int
 	waiting map[int]T
 	failed  bool

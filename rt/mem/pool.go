@@ -4,10 +4,10 @@ package mem
 import (
 	"fmt"
 	"math/bits"
-	"sync"
 	"unsafe"
 
 	"github.com/pipec-dev/pipec/rt/abort"
+	"github.com/pipec-dev/pipec/rt/serial"
 )
 
 const (
@@ -21,7 +21,7 @@ const (
 // Pool recycles blocks. Large ones lie outside the Go heap, so that they leave
 // resident memory the moment they are dropped, whatever the collector's settings.
 type Pool struct {
-	mu       sync.Mutex
+	mu       serial.MemoryLock
 	limit    int
 	spared   int // of limit, left for the Go heap
 	resident int

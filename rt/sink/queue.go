@@ -7,6 +7,8 @@ import (
 	"io"
 	"math"
 	"sync"
+
+	"github.com/pipec-dev/pipec/rt/serial"
 )
 
 // Unordered is the task number of bytes that may be written at any time.
@@ -24,7 +26,7 @@ type Queue struct {
 	shared Shared // or nil
 	limit  int
 
-	mu      sync.Mutex
+	mu      serial.SinkLock
 	changed sync.Cond
 	turn    int // the earliest task that has not ended
 	last    int // later tasks are discarded
@@ -121,6 +123,7 @@ func (q *Queue) write(buffer []byte) (err error) {
 	defer q.mu.Lock()
 	if q.shared == nil {
 		q.mu.Unlock()
+		defer serial.Sink.Enter().Leave()
 		_, err = q.out.Write(buffer)
 		return err
 	}

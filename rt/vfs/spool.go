@@ -3,6 +3,8 @@ package vfs
 import (
 	"cmp"
 	"sync"
+
+	"github.com/pipec-dev/pipec/rt/serial"
 )
 
 const (
@@ -25,7 +27,7 @@ type Spool struct {
 	head int64
 	lend func() []byte
 
-	mu        sync.Mutex
+	mu        serial.SinkLock
 	changed   sync.Cond
 	headDone  int64  // bytes of the head that have been written
 	ring      []byte // once the file has outgrown its head
@@ -55,7 +57,9 @@ func NewSpool(file *File, lend func() []byte) *Spool {
 // handed out in order and written once.
 func (s *Spool) WriteAt(p []byte, offset int64) (done int, err error) {
 	if offset < s.head {
+		cache := serial.Sink.Enter()
 		done, err = s.file.WriteAt(p[:min(int64(len(p)), s.head-offset)], offset)
+		cache.Leave()
 		s.report(err, func() { s.headDone += int64(done) })
 	}
 	for n := 0; done < len(p) && err == nil; done += n {
@@ -86,7 +90,7 @@ func (s *Spool) block(slot int) []byte { return s.ring[slot*SpoolBlock:][:SpoolB
 func (s *Spool) await(start int64) (slot int, _ error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for ; s.err == nil; s.changed.Wait() {
+	for ; s.err == nil; s.waitForDisk() {
 		if s.headDone < s.head {
 			continue
 		}
@@ -98,6 +102,11 @@ func (s *Spool) await(start int64) (slot int, _ error) {
 		}
 	}
 	return slot, s.err
+}
+
+func (s *Spool) waitForDisk() {
+	defer serial.Disk.Enter().Leave()
+	s.changed.Wait()
 }
 
 // report records the end of a write, for those who wait on it.
@@ -137,7 +146,7 @@ func (s *Spool) send(i int) {
 
 // Finish writes what is left of a file of the given size. It does not sync it.
 func (s *Spool) Finish(size int64) error {
-	if s.flights.Wait(); s.ring == nil || s.err != nil {
+	if s.Wait(); s.ring == nil || s.err != nil {
 		return s.err
 	}
 	for i := range s.slots {
@@ -146,9 +155,12 @@ func (s *Spool) Finish(size int64) error {
 			break
 		}
 	}
-	s.flights.Wait()
+	s.Wait()
 	return cmp.Or(s.err, s.file.Truncate(size))
 }
 
 // Wait returns once the file and the lent memory are no longer in use.
-func (s *Spool) Wait() { s.flights.Wait() }
+func (s *Spool) Wait() {
+	defer serial.Disk.Enter().Leave()
+	s.flights.Wait()
+}
