@@ -33,13 +33,13 @@ func (p *pace) endLap() bool {
 	now := time.Since(p.start)
 	excess := now - p.lapStart - time.Duration(p.rows)*lightRow
 	if p.rows < longestLap {
-		p.rows *= 2
-		if excess > coldStart {
-			return true
+		// The first lap alone may only show how long the iterator took to begin.
+		if p.rows *= 2; excess > coldStart {
+			p.slow += slowLaps / 2
 		}
 	} else if p.slow++; excess <= 0 {
 		p.slow = 0
 	}
 	p.lapStart, p.left = now, p.rows
-	return p.slow == slowLaps
+	return p.slow >= slowLaps
 }
