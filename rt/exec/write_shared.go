@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"github.com/pipec-dev/pipec/rt/abort"
 	"github.com/pipec-dev/pipec/rt/sink"
 	"github.com/pipec-dev/pipec/rt/vfs"
 )
@@ -17,7 +18,11 @@ func (s *Write) startFile(r *run) error {
 	blocks := min(minSpoolBlocks*r.limits.workers, maxSpoolBlocks, r.limits.share/16/len(r.plan.writes)/vfs.SpoolBlock) &^ 1
 	var shared sink.Shared
 	if size := blocks * vfs.SpoolBlock; blocks >= minSpoolBlocks {
-		if shared = sink.Share(s.target, func() []byte { return r.space.Pool.GetCounted(size) }); shared != nil {
+		lend := func() (ring []byte, err error) {
+			err = abort.Catch(func() { ring = r.space.Pool.GetCounted(size) })
+			return ring, err
+		}
+		if shared = sink.Share(s.target, lend); shared != nil {
 			r.space.Share.Give(-size)
 		}
 	}

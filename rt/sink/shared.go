@@ -15,7 +15,7 @@ type Shared interface {
 
 // Share makes a target that has not been written a Shared one, if it can be, and
 // else returns nil. lend is as for vfs.NewSpool.
-func Share(t Target, lend func() []byte) Shared {
+func Share(t Target, lend func() ([]byte, error)) Shared {
 	if file, ok := t.(*stagedFile); ok {
 		if file.spool = vfs.NewSpool(file.file, lend); file.spool != nil {
 			return &file.fileWriter

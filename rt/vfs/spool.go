@@ -25,7 +25,7 @@ const (
 type Spool struct {
 	file *File
 	head int64
-	lend func() []byte
+	lend func() ([]byte, error)
 
 	mu        serial.SinkLock
 	changed   sync.Cond
@@ -44,7 +44,7 @@ type spoolSlot struct {
 
 // NewSpool returns a Spool for an empty file, or nil if its file system cannot
 // write past the cache. lend gives page-aligned memory for whole blocks.
-func NewSpool(file *File, lend func() []byte) *Spool {
+func NewSpool(file *File, lend func() ([]byte, error)) *Spool {
 	if !writesDirect(file.OS) {
 		return nil
 	}
@@ -95,7 +95,9 @@ func (s *Spool) await(start int64) (slot int, _ error) {
 			continue
 		}
 		if s.ring == nil {
-			s.leaveCache()
+			if s.err = s.leaveCache(); s.err != nil {
+				break
+			}
 		}
 		if slot = int((start - s.head) / SpoolBlock % int64(len(s.slots))); s.slots[slot].start == start {
 			break
@@ -118,13 +120,17 @@ func (s *Spool) report(err error, update func()) {
 	s.changed.Broadcast()
 }
 
-func (s *Spool) leaveCache() {
-	s.ring, s.allocated = s.lend(), s.head
+func (s *Spool) leaveCache() (err error) {
+	if s.ring, err = s.lend(); err != nil {
+		return err
+	}
+	s.allocated = s.head
 	for i := range len(s.ring) / SpoolBlock {
 		s.slots = append(s.slots, spoolSlot{start: s.head + int64(i)*SpoolBlock})
 	}
 	s.flights.Go(func() { startWriteback(s.file.OS, 0, s.head) })
 	goDirect(s.file.OS)
+	return nil
 }
 
 // send writes a slot's block in the background, and then gives the slot to a later one.

@@ -25,7 +25,12 @@ func spoolAll(t *testing.T, files FS, content []byte) (path string, _ error) {
 	defer func() { _ = file.Close() }()
 	pool := mem.NewPool(0)
 	defer pool.Close()
-	s := NewSpool(file, func() []byte { return pool.Get(2 * SpoolBlock) })
+	s := NewSpool(file, func() ([]byte, error) {
+		if err := files.fault("lend", path); err != nil {
+			return nil, err
+		}
+		return pool.Get(2 * SpoolBlock), nil
+	})
 	if s == nil {
 		t.Skip("the temporary folder has no direct I/O")
 	}
