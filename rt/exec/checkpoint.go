@@ -91,16 +91,6 @@ func (c *Checkpoint) openPort(w *Worker) port {
 
 func (r *run) checkpointPage() int { return min(checkpointPage, r.limits.port) }
 
-// newDroppingPort takes rows that an earlier run has already dealt with.
-func newDroppingPort(w *Worker) *batchPort { return newBatchPort(w, func(row.Page) {}) }
-
-// passPage gives a page to a kernel, in batches that fit room.
-func (w *Worker) passPage(page row.Page, room []row.Row, kernel Kernel) {
-	for page.Size() > 0 {
-		w.check(kernel(w, page.Take(room)))
-	}
-}
-
 func (c *Checkpoint) finish(r *run) error {
 	if c.passes {
 		return nil

@@ -94,20 +94,6 @@ func (in *inlet) complete() bool {
 	return true
 }
 
-// port is one worker's end of an input. Its methods abort on an error.
-type port interface {
-	beginTask()
-	endTask()
-	close()
-}
-
-// quietPort is a port with nothing to do.
-type quietPort struct{}
-
-func (quietPort) beginTask() {}
-func (quietPort) endTask()   {}
-func (quietPort) close()     {}
-
 func (p *Plan) addNode(name string, op operator, outputs []Input) *node {
 	n := &node{name: name, op: op}
 	for _, output := range outputs {

@@ -52,6 +52,30 @@ func (w *Worker) Calling(line, column int) {
 // Returned ends what Calling began.
 func (w *Worker) Returned() { w.calling = 0 }
 
+// Elements ranges over an iterator of the user's, whose code counts as called
+// from a place while the loop's body does not. Each element comes with false.
+// If pad is set and there are none, there is a zero with true. A nil iterator is empty.
+func Elements[T any](w *Worker, line, column int, all func(yield func(T) bool), pad bool) func(yield func(T, bool) bool) {
+	return func(yield func(T, bool) bool) {
+		if all != nil {
+			w.Calling(line, column)
+			for element := range all {
+				w.Returned()
+				pad = false
+				more := yield(element, false)
+				if w.Calling(line, column); !more {
+					break
+				}
+			}
+			w.Returned()
+		}
+		if pad {
+			var none T
+			yield(none, true)
+		}
+	}
+}
+
 //go:noinline
 func (w *Worker) unwind() {
 	if w.iterating == 0 {
