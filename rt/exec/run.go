@@ -77,7 +77,7 @@ type run struct {
 	// origin is added to the number of each task, to give its rows their positions.
 	origin   uint32
 	reserved atomic.Int64 // by sources, for large records
-	atEnd    []func()     // likewise
+	atEnd    []func()     // called as the run closes
 	longRows longRows
 
 	ships     bool      // set in a cluster's task, whose kept rows go on to other processes

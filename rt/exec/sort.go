@@ -2,7 +2,6 @@ package exec
 
 import (
 	"slices"
-	"sync"
 
 	"github.com/pipec-dev/pipec/rt/row"
 	"github.com/pipec-dev/pipec/rt/sorter"
@@ -57,7 +56,8 @@ func (s *Sort) startStage(stage *stage) {
 	s.quota = nil
 	needsAll := func(in *inlet) bool { return in != &s.inlet && !in.passes && in.workers == 0 }
 	if s.spec.Keyless && s.spec.Limited && !slices.ContainsFunc(stage.reached, needsAll) {
-		s.quota = &quota{stage: stage, missing: s.spec.Limit, counts: map[int]int64{}}
+		s.quota = &quota{stage: stage, missing: s.spec.Limit}
+		s.quota.counts.restart()
 		if s.full {
 			s.quota.missing = 0
 		}
@@ -95,7 +95,7 @@ func (p *sortPort) beginTask() {
 func (p *sortPort) endTask() {
 	p.Shed()
 	if p.counting = false; p.sort.quota != nil {
-		p.sort.quota.report(p.worker.task, p.Added()-p.before)
+		p.sort.quota.counts.add(p.worker.task, p.Added()-p.before, p.sort.quota.take)
 	}
 }
 
@@ -111,23 +111,15 @@ func (p *sortPort) close() {
 // quota ends a stage once its first tasks have given a limit enough rows.
 type quota struct {
 	stage   *stage
-	mu      sync.Mutex
+	counts  sequence[int64]
 	missing int64
-	next    int // the earliest task that has not been counted
-	counts  map[int]int64
 	met     bool
 }
 
-func (q *quota) report(task int, rows int64) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	q.counts[task] = rows
-	for rows, ended := q.counts[q.next]; ended && !q.met; rows, ended = q.counts[q.next] {
-		delete(q.counts, q.next)
-		if q.missing -= rows; q.missing <= 0 {
-			q.met = true
-			q.stage.satisfy(q.next)
-		}
-		q.next++
+func (q *quota) take(task int, rows int64) bool {
+	q.missing -= rows
+	if q.met = q.missing <= 0; q.met {
+		q.stage.satisfy(task)
 	}
+	return !q.met
 }

@@ -8,25 +8,32 @@ type sequence[T any] struct {
 	mu      serial.SinkLock
 	next    int
 	waiting map[int]T
-	failed  bool
+	stopped bool
 }
 
-func (q *sequence[T]) restart() { q.next, q.waiting, q.failed = 0, map[int]T{}, false }
+func (q *sequence[T]) restart() { q.next, q.waiting, q.stopped = 0, map[int]T{}, false }
 
-// report calls take, never concurrently, for each report whose turn has come.
-// An error from it fails the task that made the report.
-func (q *sequence[T]) report(w *Worker, from *inlet, report T, take func(T) error) {
+// add calls take, never concurrently, for each report whose turn has come, until that returns false.
+func (q *sequence[T]) add(task int, report T, take func(task int, report T) bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.waiting[w.task] = report
-	for report, ended := q.waiting[q.next]; ended && !q.failed; report, ended = q.waiting[q.next] {
+	q.waiting[task] = report
+	for report, ended := q.waiting[q.next]; ended && !q.stopped; report, ended = q.waiting[q.next] {
 		delete(q.waiting, q.next)
-		if err := take(report); err != nil {
-			q.failed = true
-			w.stage.overrule(q.next, lateError{err, from.id})
-		}
+		q.stopped = !take(q.next, report)
 		q.next++
 	}
+}
+
+// report is add for the worker's task. An error from take fails the task that made the report.
+func (q *sequence[T]) report(w *Worker, from *inlet, report T, take func(T) error) {
+	q.add(w.task, report, func(task int, report T) bool {
+		err := take(report)
+		if err != nil {
+			w.stage.overrule(task, lateError{err, from.id})
+		}
+		return err == nil
+	})
 }
 
 // lateError is a task's fault that shows only once the tasks before it have ended.
