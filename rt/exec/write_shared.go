@@ -8,16 +8,16 @@ import (
 
 // The blocks of a file that may be on their way to the disk.
 const (
-	minSpoolBlocks = 4
-	maxSpoolBlocks = 32
+	minDirectBlocks = 4
+	maxDirectBlocks = 32
 )
 
 // startFile readies a target that has just been opened. Where there is memory to
 // spare for it, workers write a file at once and past the page cache.
 func (s *Write) startFile(r *run) error {
-	blocks := min(minSpoolBlocks*r.limits.workers, maxSpoolBlocks, r.limits.share/16/len(r.plan.writes)/vfs.SpoolBlock) &^ 1
+	blocks := min(minDirectBlocks*r.limits.workers, maxDirectBlocks, r.limits.share/16/len(r.plan.writes)/vfs.DirectBlock) &^ 1
 	var shared sink.Shared
-	if size := blocks * vfs.SpoolBlock; blocks >= minSpoolBlocks {
+	if size := blocks * vfs.DirectBlock; blocks >= minDirectBlocks {
 		lend := func() (ring []byte, err error) {
 			err = abort.Catch(func() { ring = r.space.Pool.GetCounted(size) })
 			return ring, err

@@ -14,10 +14,10 @@ type Shared interface {
 }
 
 // Share makes a target that has not been written a Shared one, if it can be, and
-// else returns nil. lend is as for vfs.NewSpool.
+// else returns nil. lend is as for vfs.NewDirectWriter.
 func Share(t Target, lend func() ([]byte, error)) Shared {
 	if file, ok := t.(*stagedFile); ok {
-		if file.spool = vfs.NewSpool(file.file, lend); file.spool != nil {
+		if file.direct = vfs.NewDirectWriter(file.file, lend); file.direct != nil {
 			return &file.fileWriter
 		}
 	}
@@ -30,11 +30,11 @@ type fileWriter struct {
 	file      *vfs.File
 	written   int64
 	writeback vfs.Writeback
-	spool     *vfs.Spool // if it is Shared
+	direct    *vfs.DirectWriter // if it is Shared
 }
 
 func (w *fileWriter) Write(p []byte) (int, error) {
-	if w.spool != nil {
+	if w.direct != nil {
 		return w.WriteAt(p, w.Reserve(len(p)))
 	}
 	n, err := w.file.Write(p)
@@ -49,13 +49,13 @@ func (w *fileWriter) Reserve(size int) int64 {
 }
 
 func (w *fileWriter) WriteAt(p []byte, offset int64) (int, error) {
-	n, err := w.spool.WriteAt(p, offset)
+	n, err := w.direct.WriteAt(p, offset)
 	return n, cannotWrite(w.name, err)
 }
 
 func (w *fileWriter) sync() error {
-	if w.spool != nil {
-		if err := w.spool.Finish(w.written); err != nil {
+	if w.direct != nil {
+		if err := w.direct.Finish(w.written); err != nil {
 			return err
 		}
 	}
@@ -64,7 +64,7 @@ func (w *fileWriter) sync() error {
 
 // settle waits for the writes that are under way.
 func (w *fileWriter) settle() {
-	if w.spool != nil {
-		w.spool.Wait()
+	if w.direct != nil {
+		w.direct.Wait()
 	}
 }

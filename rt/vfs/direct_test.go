@@ -14,8 +14,8 @@ import (
 	"github.com/pipec-dev/pipec/rt/mem"
 )
 
-// spoolAll writes content in random pieces from several goroutines.
-func spoolAll(t *testing.T, files FS, content []byte) (path string, _ error) {
+// writeAll writes content in random pieces from several goroutines.
+func writeAll(t *testing.T, files FS, content []byte) (path string, _ error) {
 	t.Helper()
 	path = filepath.Join(t.TempDir(), "out")
 	file, err := files.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o600)
@@ -25,41 +25,41 @@ func spoolAll(t *testing.T, files FS, content []byte) (path string, _ error) {
 	defer func() { _ = file.Close() }()
 	pool := mem.NewPool(0)
 	defer pool.Close()
-	s := NewSpool(file, func() ([]byte, error) {
+	w := NewDirectWriter(file, func() ([]byte, error) {
 		if err := files.fault("lend", path); err != nil {
 			return nil, err
 		}
-		return pool.Get(2 * SpoolBlock), nil
+		return pool.Get(2 * DirectBlock), nil
 	})
-	if s == nil {
+	if w == nil {
 		t.Skip("the temporary folder has no direct I/O")
 	}
-	s.head = SpoolBlock
+	w.head = DirectBlock
 	var mu sync.Mutex
 	random, next := rand.New(rand.NewPCG(1, uint64(len(content)))), 0
 	reserve := func() (start, end int) {
 		mu.Lock()
 		defer mu.Unlock()
-		start, next = next, min(next+1+random.IntN(3*SpoolBlock)>>random.IntN(8), len(content))
+		start, next = next, min(next+1+random.IntN(3*DirectBlock)>>random.IntN(8), len(content))
 		return start, next
 	}
 	var writers sync.WaitGroup
 	for range 4 {
 		writers.Go(func() {
 			for start, end := reserve(); start < end; start, end = reserve() {
-				_, _ = s.WriteAt(content[start:end], int64(start)) // Finish has the error too
+				_, _ = w.WriteAt(content[start:end], int64(start)) // Finish has the error too
 			}
 		})
 	}
 	writers.Wait()
-	return path, s.Finish(int64(len(content)))
+	return path, w.Finish(int64(len(content)))
 }
 
-func TestSpoolWritesEveryByte(t *testing.T) {
-	content := make([]byte, 7*SpoolBlock+12345)
+func TestDirectWriterWritesEveryByte(t *testing.T) {
+	content := make([]byte, 7*DirectBlock+12345)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(content)
-	for _, size := range []int{0, 1, SpoolBlock, SpoolBlock + 1, 3 * SpoolBlock, len(content)} {
-		path, err := spoolAll(t, FS{}, content[:size])
+	for _, size := range []int{0, 1, DirectBlock, DirectBlock + 1, 3 * DirectBlock, len(content)} {
+		path, err := writeAll(t, FS{}, content[:size])
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -69,11 +69,11 @@ func TestSpoolWritesEveryByte(t *testing.T) {
 	}
 }
 
-func TestSpoolReportsEachFailure(t *testing.T) {
-	content := make([]byte, 5*SpoolBlock+1)
+func TestDirectWriterReportsEachFailure(t *testing.T) {
+	content := make([]byte, 5*DirectBlock+1)
 	for nth := int32(2); ; nth++ { // the first opens the file
 		var operations atomic.Int32
-		_, err := spoolAll(t, FS{Fault: func(string, string) error {
+		_, err := writeAll(t, FS{Fault: func(string, string) error {
 			if operations.Add(1) == nth {
 				return syscall.ENOSPC
 			}
