@@ -67,52 +67,8 @@ func HashTail(hash uint64, s string) (_, tail uint64) {
 	return HashWord(hash, last), tail
 }
 
-// Tail returns the last 8 bytes of the string in field i, or all if it has fewer.
-func (r Row) Tail(i int) uint64 { return r.TailAt(r.Offset(i), r.Len(i)) }
-
 // TailAt is Tail for a string whose place is known, which need not wait for its field.
 func (r Row) TailAt(offset, size int) uint64 {
 	// The row's fields come before its strings, so the word lies within it.
 	return *(*uint64)(r.pointer(offset + size - WordSize)) >> uint(8*(WordSize-min(size, WordSize)))
-}
-
-// Len is the length of the string in field i.
-func (r Row) Len(i int) int { return int(uint32(r.Word(i))) }
-
-// HeadDiffers compares s with the string in field i, which has its length and its
-// Tail, and is longer than that.
-func (r Row) HeadDiffers(i int, s string) bool {
-	own := r.String(i)
-	return load64(own, 0) != load64(s, 0) || len(s) > 2*WordSize && own != s
-}
-
-// IntWord is an int as a word of a key.
-func IntWord(v int64) uint64 { return uint64(v) }
-
-// OrZero returns v, or its type's zero if it is null, so that null keys are alike.
-func OrZero[T uint64 | string](v T, null bool) T {
-	if null {
-		var zero T
-		return zero
-	}
-	return v
-}
-
-// Key says where the key of a row lies: Words fields from field 1 that are
-// equal bit for bit, then Strings fields.
-type Key struct{ Words, Strings int }
-
-// Equal reports whether two rows have the same key.
-func (k Key) Equal(a, b Row) bool {
-	for i := 1; i <= k.Words; i++ {
-		if a.Word(i) != b.Word(i) {
-			return false
-		}
-	}
-	for i := k.Words + 1; i <= k.Words+k.Strings; i++ {
-		if a.Len(i) != b.Len(i) || a.Tail(i) != b.Tail(i) || a.Len(i) > WordSize && a.HeadDiffers(i, b.String(i)) {
-			return false
-		}
-	}
-	return true
 }

@@ -8,8 +8,6 @@ import (
 
 // The functions here build order keys: bytes that compare as the values do.
 
-const signBit = 1 << 63
-
 // OrderWord appends an unsigned word.
 func OrderWord(key []byte, v uint64) []byte { return binary.BigEndian.AppendUint64(key, v) }
 
@@ -45,18 +43,6 @@ func Reverse(key []byte, start int) {
 	for i := range key {
 		key[i] = ^key[i]
 	}
-}
-
-// Order appends an order key for the key of r. Rows with equal keys, and only
-// they, get equal bytes.
-func (k Key) Order(key []byte, r Row) []byte {
-	for i := 1; i <= k.Words; i++ {
-		key = OrderInt(key, r.Int(i))
-	}
-	for i := k.Words + 1; i <= k.Words+k.Strings; i++ {
-		key = OrderString(key, r.String(i))
-	}
-	return key
 }
 
 // Prefix returns 8 bytes of an order key from skip on, padded with zeros, as a

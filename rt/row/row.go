@@ -9,6 +9,7 @@
 package row
 
 import (
+	"fmt"
 	"math"
 	"unsafe"
 )
@@ -18,8 +19,8 @@ const (
 	WordSize = 8
 	// HashBits is how many of a hash's top bits a row keeps.
 	HashBits = 39
-	// HashMask selects those bits.
-	HashMask = math.MaxUint64 &^ (1<<(64-HashBits) - 1)
+	// hashMask selects those bits.
+	hashMask = math.MaxUint64 &^ (1<<(64-HashBits) - 1)
 	// MaxSize is the size of the largest row.
 	MaxSize = sizeMask * WordSize
 
@@ -40,6 +41,14 @@ type Pair struct{ Left, Right Row }
 
 // Padded rounds a size up to whole words.
 func Padded(size int) int { return (size + WordSize - 1) &^ (WordSize - 1) }
+
+// CheckSize refuses a row that the format cannot hold.
+func CheckSize(size int) error {
+	if size > MaxSize {
+		return fmt.Errorf("a row of %d bytes is over the limit of 128 MiB for a row that is joined, grouped or sorted", size)
+	}
+	return nil
+}
 
 // At returns the address of a block's first byte.
 func At(block []byte) Row { return Row(unsafe.Pointer(unsafe.SliceData(block))) }
@@ -72,7 +81,7 @@ func (r Row) check(offset, size int) {
 }
 
 // Init starts a row of a Padded size.
-func (r Row) Init(hash uint64, size int) { *r.header() = hash&HashMask | uint64(size)/WordSize }
+func (r Row) Init(hash uint64, size int) { *r.header() = hash&hashMask | uint64(size)/WordSize }
 
 // Size is the row's size in bytes.
 func (r Row) Size() int { return int(*r.header()&sizeMask) * WordSize }
@@ -81,7 +90,7 @@ func (r Row) Size() int { return int(*r.header()&sizeMask) * WordSize }
 func (r Row) Next() Row { return r + Row(r.Size()) }
 
 // Hash is the part of its key's hash that the row keeps.
-func (r Row) Hash() uint64 { return *r.header() & HashMask }
+func (r Row) Hash() uint64 { return *r.header() & hashMask }
 
 // Flagged reports whether the row carries the flag, whose meaning is its owner's.
 func (r Row) Flagged() bool { return *r.header()&flagBit != 0 }
@@ -187,6 +196,9 @@ func (r Row) PointAt(i, of, skip int) {
 
 // Offset is where in the row the string in field i starts.
 func (r Row) Offset(i int) int { return int(r.Word(i) >> 32) }
+
+// Len is the length of the string in field i.
+func (r Row) Len(i int) int { return int(uint32(r.Word(i))) }
 
 // Clear zeroes the fields from first up to, but not including, end.
 func (r Row) Clear(first, end int) {

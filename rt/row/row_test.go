@@ -78,7 +78,7 @@ func TestHashSeesEveryByte(t *testing.T) {
 			if changed >= 0 {
 				text[changed] = 1
 			}
-			hash := HashString(Seed, string(text)) & HashMask
+			hash := HashString(Seed, string(text)) & hashMask
 			if other, taken := seen[hash]; taken {
 				t.Errorf("%q and %q collide", text, other)
 			}

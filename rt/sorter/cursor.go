@@ -28,7 +28,7 @@ func (c *cursor) open(pool *mem.Pool, run *Run, start mark, from *Bound) (rank i
 		c.page, c.next = row.PageOf(run.block[c.next:run.end]), run.end
 	}
 	c.load()
-	for rank = start.rank; from != nil && c.page.Size() > 0 && BoundOf(c.page.Start).Compare(*from) < 0; rank++ {
+	for rank = start.rank; from != nil && c.page.Size() > 0 && boundOf(c.page.Start).Compare(*from) < 0; rank++ {
 		if c.page.Start = c.page.Start.Next(); c.page.Size() == 0 {
 			c.load()
 		}

@@ -40,7 +40,7 @@ func Merge(pool *mem.Pool, runs []*Run, within Range, emit func([]row.Row) bool)
 		m.cursors = append(m.cursors, cursor{})
 		c := &m.cursors[len(m.cursors)-1]
 		c.open(pool, run, run.skim(within.From), within.From)
-		if c.page.Size() == 0 || m.to != nil && BoundOf(c.page.Start).Compare(*m.to) >= 0 {
+		if c.page.Size() == 0 || m.to != nil && boundOf(c.page.Start).Compare(*m.to) >= 0 {
 			c.reader.Close() // most runs of an input that is nearly in order
 			m.cursors = m.cursors[:len(m.cursors)-1]
 		}
@@ -57,7 +57,7 @@ func (m *merger) run(winner contender, emit func([]row.Row) bool) {
 		batch = append(batch, r)
 		row.Prefetch(r+readAhead, r+readAhead+row.CacheLine)
 		c.page.Start = r.Next()
-		base := BoundOf(r)
+		base := boundOf(r)
 		// The next frame overwrites rows of the batch.
 		reload := c.page.Size() == 0
 		if reload || len(batch) == cap(batch) {
@@ -71,7 +71,7 @@ func (m *merger) run(winner contender, emit func([]row.Row) bool) {
 			}
 		}
 		if winner.code = ended; c.page.Size() > 0 {
-			winner.code = codeOf(BoundOf(c.page.Start), base)
+			winner.code = codeOf(boundOf(c.page.Start), base)
 		}
 		// A row in the same place as the last wins all that it did, so a hot key skips the tree.
 		if winner.code != 0 {
@@ -86,7 +86,7 @@ func (m *merger) run(winner contender, emit func([]row.Row) bool) {
 // place returns where a cursor is, if it has not ended.
 func (m *merger) place(cursor uint64) (_ Bound, ok bool) {
 	if page := m.cursors[cursor].page; page.Size() > 0 {
-		return BoundOf(page.Start), true
+		return boundOf(page.Start), true
 	}
 	if cursor == 0 && m.to != nil {
 		return *m.to, true

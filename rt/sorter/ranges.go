@@ -13,19 +13,6 @@ const samplesPerRange = 32
 // Range is the rows from one place up to another. Nil is the start or the end.
 type Range struct{ From, To *Bound }
 
-// Size returns the bytes of rows in the runs.
-func Size(runs []*Run) (bytes int) {
-	for _, run := range runs {
-		bytes += run.bytes
-	}
-	return bytes
-}
-
-// InMemory reports whether no run is spilled, so that their rows stay where Merge finds them.
-func InMemory(runs []*Run) bool {
-	return !slices.ContainsFunc(runs, func(run *Run) bool { return run.file != nil })
-}
-
 // SeekCost is about how many bytes are read in vain to start a range in every run.
 func SeekCost(runs []*Run) (bytes int) {
 	for _, run := range runs {

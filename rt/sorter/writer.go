@@ -166,9 +166,6 @@ func (w *Writer) endRun(last bool) {
 	}
 }
 
-// memorySize is what a run of size bytes takes in memory, with its marks.
-func memorySize(size int) int { return mem.BlockSize(size) + size/32 }
-
 // sorted returns the buffer's rows in order, as far as the limit, and their size.
 func (w *Writer) sorted() (entries []entry, size int) {
 	entries, size = w.entries, w.used
@@ -232,19 +229,4 @@ func (w *Writer) Finish() []*Run {
 	w.space.Pool.Put(w.entryBlock)
 	w.space.Share.Give(w.shared)
 	return w.runs
-}
-
-func (r *Run) release(space spill.Space) {
-	if r.file == nil {
-		space.Pool.Put(r.block)
-		space.Share.Give(memorySize(r.bytes))
-	}
-}
-
-// Release discards runs, and the files that they are in.
-func Release(space spill.Space, runs []*Run) {
-	for _, run := range runs {
-		run.release(space)
-		run.file.Close()
-	}
 }

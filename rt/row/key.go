@@ -1,0 +1,54 @@
+package row
+
+// Key says where the key of a row lies: Words fields from field 1 that are
+// equal bit for bit, then Strings fields.
+type Key struct{ Words, Strings int }
+
+// Equal reports whether two rows have the same key.
+func (k Key) Equal(a, b Row) bool {
+	for i := 1; i <= k.Words; i++ {
+		if a.Word(i) != b.Word(i) {
+			return false
+		}
+	}
+	for i := k.Words + 1; i <= k.Words+k.Strings; i++ {
+		if a.Len(i) != b.Len(i) || a.Tail(i) != b.Tail(i) || a.Len(i) > WordSize && a.HeadDiffers(i, b.String(i)) {
+			return false
+		}
+	}
+	return true
+}
+
+// Order appends an order key for the key of r. Rows with equal keys, and only
+// they, get equal bytes.
+func (k Key) Order(key []byte, r Row) []byte {
+	for i := 1; i <= k.Words; i++ {
+		key = OrderInt(key, r.Int(i))
+	}
+	for i := k.Words + 1; i <= k.Words+k.Strings; i++ {
+		key = OrderString(key, r.String(i))
+	}
+	return key
+}
+
+// IntWord is an int as a word of a key.
+func IntWord(v int64) uint64 { return uint64(v) }
+
+// OrZero returns v, or its type's zero if it is null, so that null keys are alike.
+func OrZero[T uint64 | string](v T, null bool) T {
+	if null {
+		var zero T
+		return zero
+	}
+	return v
+}
+
+// Tail returns the last 8 bytes of the string in field i, or all if it has fewer.
+func (r Row) Tail(i int) uint64 { return r.TailAt(r.Offset(i), r.Len(i)) }
+
+// HeadDiffers compares s with the string in field i, which has its length and its
+// Tail, and is longer than that.
+func (r Row) HeadDiffers(i int, s string) bool {
+	own := r.String(i)
+	return load64(own, 0) != load64(s, 0) || len(s) > 2*WordSize && own != s
+}
