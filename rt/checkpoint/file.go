@@ -33,7 +33,7 @@ const (
 
 // Why a checkpoint that was finished cannot be used.
 var (
-	ErrChanged = errors.New("the job or its inputs have changed")
+	errChanged = errors.New("the job or its inputs have changed")
 	ErrDamaged = errors.New("it is damaged")
 )
 
@@ -148,7 +148,7 @@ func (f *File) readEntries(run string) error {
 		return ErrDamaged
 	}
 	if string(trailer[8:]) != f.digest(run) {
-		return ErrChanged
+		return errChanged
 	}
 	entries := make([]byte, size)
 	if s.readAt(entries, s.size) != nil || checksum(entries) != order.Uint32(trailer[4:]) {

@@ -7,7 +7,6 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"os/signal"
 	"runtime"
 	"runtime/debug"
 	"syscall"
@@ -76,12 +75,11 @@ func (spec Spec) main(run runner) int {
 	}
 }
 
-const waitingThreads = 4
-
 func (spec Spec) run(ctx context.Context, settings settings, run runner) error {
 	// Rows lie outside the Go heap, whose garbage would otherwise count for little with the collector.
 	debug.SetMemoryLimit(settings.memory / 2)
 	// Writes to the disk are handed to goroutines, which should not queue behind the workers.
+	const waitingThreads = 4
 	runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + waitingThreads)
 	config := exec.Config{
 		Workers: settings.workers, Memory: settings.memory, Overhead: overhead,
@@ -102,24 +100,4 @@ func (spec Spec) run(ctx context.Context, settings settings, run runner) error {
 		printStats(os.Stderr, stats)
 	}
 	return err
-}
-
-type signalError struct{ signal syscall.Signal }
-
-func (e signalError) Error() string { return "stopped by a signal: " + e.signal.String() }
-
-// untilSignal returns a context that ends on an interrupt. A job that is then
-// stuck, in a write to a full pipe for example, exits all the same.
-func untilSignal() context.Context {
-	ctx, cancel := context.WithCancelCause(context.Background())
-	signal.Ignore(syscall.SIGPIPE) // the write fails instead, and other sinks are cleaned up
-	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
-	go func() {
-		received := (<-signals).(syscall.Signal)
-		cancel(signalError{received})
-		time.Sleep(stopTime)
-		os.Exit(signalled + int(received))
-	}()
-	return ctx
 }
