@@ -6,6 +6,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/alecthomas/participle/v2/lexer"
+
+	"github.com/pipec-dev/pipec/ir/spell"
 )
 
 // standIn takes the place of a name that is being typed.
@@ -97,7 +99,7 @@ func typedName(line string, cut int) (start, end int, ok bool) {
 		return 0, 0, false
 	}
 	start += interpolation + len("${")
-	return start, cut, start+wordLength(line[start:cut]) == cut
+	return start, cut, start+spell.WordLength(line[start:cut]) == cut
 }
 
 func valuesOf(tokens []lexer.Token) []string {

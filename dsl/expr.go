@@ -7,6 +7,8 @@ import (
 
 	"github.com/alecthomas/participle/v2"
 	"github.com/alecthomas/participle/v2/lexer"
+
+	"github.com/pipec-dev/pipec/ir/spell"
 )
 
 // The levels of precedence, loosest first.
@@ -181,7 +183,7 @@ func stringParts(t lexer.Token) ([]StringPart, error) {
 		switch {
 		case strings.HasPrefix(rest, "${"):
 			name, after, closed := strings.Cut(rest[2:], "}")
-			if name = strings.TrimSpace(name); !closed || Quote(name) != name {
+			if name = strings.TrimSpace(name); !closed || spell.Name(name) != name {
 				return nil, errorAt(here, "${...} in a string holds the name of a param",
 					`join other values with +, or write \$ for a dollar sign`)
 			}

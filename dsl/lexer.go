@@ -2,14 +2,13 @@ package dsl
 
 import (
 	"io"
-	"maps"
 	"regexp"
-	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/alecthomas/participle/v2/lexer"
+
+	"github.com/pipec-dev/pipec/ir/spell"
 )
 
 // The kinds of token. A token's value is its text in the file, quotes included.
@@ -25,7 +24,7 @@ const (
 	invalidToken
 )
 
-var reserved = setOf("and or not is in null true false by")
+var reserved = setOf(strings.Join(spell.Reserved(), " "))
 
 // pairs are the operators of two characters. Those of other languages are
 // tokens too, so that the error can say what to write.
@@ -37,14 +36,6 @@ func setOf(words string) map[string]bool {
 		set[word] = true
 	}
 	return set
-}
-
-// Quote spells a name as a .pipe file must: in backticks unless it is a plain word.
-func Quote(name string) string {
-	if name != "" && wordLength(name) == len(name) && !reserved[name] {
-		return name
-	}
-	return "`" + name + "`"
 }
 
 // definition is the participle lexer for .pipe files.
@@ -118,7 +109,7 @@ func nextToken(s string) (lexer.TokenType, int) {
 		return invalidToken, lineLength(s)
 	case isDigit(c) || c == '.' && len(s) > 1 && isDigit(s[1]):
 		n := len(numberPrefix.FindString(s))
-		if unit := wordLength(s[n:]); unit > 0 {
+		if unit := spell.WordLength(s[n:]); unit > 0 {
 			return invalidToken, n + unit
 		}
 		return numberToken, n
@@ -127,7 +118,7 @@ func nextToken(s string) (lexer.TokenType, int) {
 	case strings.IndexByte("()[]{},.:|=<>+-*/%?", c) >= 0:
 		return punctToken, 1
 	}
-	n := wordLength(s)
+	n := spell.WordLength(s)
 	switch {
 	case n == 0:
 		_, n = utf8.DecodeRuneInString(s)
@@ -158,17 +149,4 @@ func lineLength(s string) int {
 	return len(line)
 }
 
-func wordLength(s string) int {
-	for i, r := range s {
-		inWord := r == '_' || unicode.IsLetter(r) || i > 0 && (unicode.IsDigit(r) || unicode.IsMark(r))
-		if !inWord {
-			return i
-		}
-	}
-	return len(s)
-}
-
 func isName(t lexer.Token) bool { return t.Type == wordToken || t.Type == quotedToken }
-
-// Reserved lists the words that can be names only in backticks.
-func Reserved() []string { return slices.Sorted(maps.Keys(reserved)) }

@@ -1,6 +1,10 @@
 package dsl
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/pipec-dev/pipec/ir/spell"
+)
 
 // maxMisspelt is the length of the longest name that gets a suggestion.
 const maxMisspelt = 64
@@ -24,7 +28,7 @@ func DidYouMean(name string, candidates []string) string {
 	if best == "" {
 		return ""
 	}
-	return "did you mean " + Quote(best) + "?"
+	return "did you mean " + spell.Name(best) + "?"
 }
 
 // editDistance counts insertions, deletions, replacements and swaps of neighbours.
@@ -48,3 +52,6 @@ func editDistance(a, b []rune) int {
 	}
 	return row[len(b)]
 }
+
+// Quote is spell.Name.
+func Quote(name string) string { return spell.Name(name) }

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/pipec-dev/pipec/ir/spell"
 )
 
 // Format prints all that generated code depends on besides the source text, a
@@ -46,7 +48,7 @@ func Format(plan *Plan) string {
 func (p printer) particulars(n Node, detail func(name, text string)) {
 	switch n := n.(type) {
 	case *Scan:
-		detail("declares", list(n.Source.Fields, func(f Field) string { return p.typed(f.Column) + " from " + quoteText(f.Header) }))
+		detail("declares", list(n.Source.Fields, func(f Field) string { return p.typed(f.Column) + " from " + spell.String(f.Header) }))
 		detail("order", list(Order(n), p.sortKey))
 		detail("binds", formatBinding(n.Source.Connector))
 	case *Assert:
@@ -81,7 +83,7 @@ func FormatOptions(n Node) string { return printer(plainName).options(n) }
 
 func (p printer) options(n Node) string {
 	info := n.Info()
-	options := []flag{{info.Label != "", "name: " + quoteText(info.Label)}, count("parallelism", info.Parallelism)}
+	options := []flag{{info.Label != "", "name: " + spell.String(info.Label)}, count("parallelism", info.Parallelism)}
 	if trap := info.Trap; trap != nil {
 		options = append(options, flag{true, "trap: " + p.expr(trap.File.Path)},
 			flag{trap.Max != NoLimit, "max_trapped: " + strconv.FormatInt(trap.Max, 10)})
@@ -123,5 +125,5 @@ func formatTerm(term WeightTerm) string {
 	if term.Source == nil {
 		return factor + " bytes"
 	}
-	return factor + " * " + quoteName(term.Source.Name)
+	return factor + " * " + spell.Name(term.Source.Name)
 }

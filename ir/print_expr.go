@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"math"
 	"math/big"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
-	"unicode"
+
+	"github.com/pipec-dev/pipec/ir/spell"
 )
 
 // How tightly each form binds, loosest first.
@@ -32,31 +32,18 @@ var infixBinding = map[Op]int{
 	Mul: bindMul, Quo: bindMul, Rem: bindMul,
 }
 
-var reservedWords = []string{"and", "or", "not", "is", "in", "null", "true", "false", "by"}
-
 // FormatExpr spells an expression as a .pipe file would.
 func FormatExpr(e Expr) string { return printer(plainName).expr(e) }
 
 // printer spells parts of a plan, given how to name a column.
 type printer func(Column) string
 
-func plainName(column Column) string { return quoteName(column.Name) }
+func plainName(column Column) string { return spell.Name(column.Name) }
 
-func quoteName(name string) string {
-	plain := name != "" && !slices.Contains(reservedWords, name)
-	for i, r := range name {
-		plain = plain && (r == '_' || unicode.IsLetter(r) || i > 0 && unicode.IsDigit(r))
-	}
-	if plain {
-		return name
-	}
-	return "`" + name + "`"
-}
-
-func list[T any](items []T, spell func(T) string) string {
+func list[T any](items []T, format func(T) string) string {
 	texts := make([]string, len(items))
 	for i, item := range items {
-		texts[i] = spell(item)
+		texts[i] = format(item)
 	}
 	return strings.Join(texts, ", ")
 }
@@ -70,7 +57,7 @@ func (p printer) operand(e Expr, least int) string {
 	case *Ref:
 		text = p(e.Column)
 	case *ParamRef:
-		text = quoteName(e.Param.Name)
+		text = spell.Name(e.Param.Name)
 	case *Const:
 		if text = formatConst(e); text[0] == '-' {
 			binding = bindNeg
@@ -157,7 +144,7 @@ func formatConst(c *Const) string {
 	}
 	switch c.Of.Kind {
 	case String, Bytes:
-		return quoteText(c.Text)
+		return spell.String(c.Text)
 	case List:
 		return string(c.Of.Encoding().AppendJSON(nil, c.Text))
 	case Bool:
@@ -175,8 +162,6 @@ func formatConst(c *Const) string {
 		return c.Int.String()
 	}
 }
-
-func quoteText(s string) string { return strings.ReplaceAll(strconv.Quote(s), "${", `\${`) }
 
 func formatFloat(f float64) string {
 	text := strconv.FormatFloat(f, 'g', -1, 64)

@@ -1,6 +1,10 @@
 package ir
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/pipec-dev/pipec/ir/spell"
+)
 
 func formatGoName(name GoName) string {
 	if name.Path == "" {
@@ -35,7 +39,7 @@ func formatGoFunc(f *GoFunc) string {
 
 func formatGoStruct(s GoStruct) string {
 	return fmt.Sprintf("%v{%s}", s.Name, list(s.Fields, func(f GoField) string {
-		return f.Name + " " + quoteText(f.Column) + " " + formatGoType(f.Type)
+		return f.Name + " " + spell.String(f.Column) + " " + formatGoType(f.Type)
 	}))
 }
 
@@ -48,7 +52,7 @@ func formatBinding(c Connector) string {
 		return formatGoStruct(c.Row)
 	case *Store:
 		return list(c.Fields, func(f StoreField) string {
-			return quoteName(f.Name) + " " + f.Type.String() + flags(flag{f.Key, " key"})
+			return spell.Name(f.Name) + " " + f.Type.String() + flags(flag{f.Key, " key"})
 		})
 	default:
 		return ""

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/pipec-dev/pipec/ir/spell"
 )
 
 // Describe says in one line what a node does, much as its stage is written.
@@ -37,7 +39,7 @@ func sidedNames(n *Join) printer {
 func (p printer) node(n Node) string {
 	switch n := n.(type) {
 	case *Scan:
-		return "scan " + quoteName(n.Source.Name) + " = " + p.connector(n.Source.Connector)
+		return "scan " + spell.Name(n.Source.Name) + " = " + p.connector(n.Source.Connector)
 	case *Filter:
 		return "where " + p.expr(n.Cond)
 	case *Assert:
@@ -103,9 +105,9 @@ func (p printer) connector(c Connector) string {
 	case *Parquet:
 		return c.Name() + "(" + p.expr(c.Path) + ")"
 	case *Store:
-		return "store " + quoteName(c.Label)
+		return "store " + spell.Name(c.Label)
 	case *GoSink:
-		return "go(" + quoteText(c.Label) + ")"
+		return "go(" + spell.String(c.Label) + ")"
 	case *SQL:
 		return p.sql(c)
 	case *Rows:
@@ -168,13 +170,13 @@ func (p printer) reduce(n *Reduce) string {
 }
 
 func (p printer) storeAccess(n *StoreAccess) string {
-	store := quoteName(n.Store.Label)
+	store := spell.Name(n.Store.Label)
 	if !n.Put {
 		return "lookup " + store + " on " + list(n.Values, p.expr)
 	}
 	fields := make([]string, len(n.Values))
 	for i, value := range n.Values {
-		fields[i] = quoteName(n.Store.Fields[i].Name) + " = " + p.expr(value)
+		fields[i] = spell.Name(n.Store.Fields[i].Name) + " = " + p.expr(value)
 	}
 	return "put_if_absent " + store + " { " + strings.Join(fields, ", ") + " }"
 }

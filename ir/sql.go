@@ -3,6 +3,7 @@ package ir
 import (
 	"strings"
 
+	"github.com/pipec-dev/pipec/ir/spell"
 	"github.com/pipec-dev/pipec/rt/sqlio"
 )
 
@@ -73,13 +74,13 @@ func (p printer) sql(db *SQL) string {
 	if db.Table != nil {
 		parts = append(parts, "table: "+p.expr(db.Table))
 	} else {
-		parts = append(parts, "query: "+quoteText(db.Query))
+		parts = append(parts, "query: "+spell.String(db.Query))
 	}
 	if db.Mode != "" {
 		parts = append(parts, "mode: "+string(db.Mode))
 	}
 	if len(db.Key) > 0 {
-		parts = append(parts, "key: ("+list(db.Key, quoteName)+")")
+		parts = append(parts, "key: ("+list(db.Key, spell.Name)+")")
 	}
 	return "sql(" + strings.Join(parts, ", ") + ")"
 }
@@ -89,7 +90,7 @@ func (p printer) secret(url Expr) string {
 	switch url := url.(type) {
 	case *Const:
 		if address, err := sqlio.ParseAddress(url.Text); err == nil {
-			return quoteText(address.String())
+			return spell.String(address.String())
 		}
 	case *ParamRef:
 		return p.expr(url)

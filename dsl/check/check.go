@@ -12,6 +12,7 @@ import (
 
 	"github.com/pipec-dev/pipec/dsl"
 	"github.com/pipec-dev/pipec/ir"
+	"github.com/pipec-dev/pipec/ir/spell"
 )
 
 // Options connect a job to Go code. The zero value suits a job that uses none.
@@ -165,7 +166,7 @@ func (c *checker) finish() {
 		}
 		if stdin != nil {
 			c.report(c.relations[scan.Source.Name].decl.Source.Connector,
-				fmt.Sprintf("%s and %s both read standard input", dsl.Quote(stdin.Name), dsl.Quote(scan.Source.Name)),
+				fmt.Sprintf("%s and %s both read standard input", spell.Name(stdin.Name), spell.Name(scan.Source.Name)),
 				"declare one source: any number of pipelines may read it")
 		}
 		stdin = scan.Source
@@ -236,7 +237,7 @@ func suggest(name, plural string, candidates []string) string {
 	}
 	var listed []string
 	for _, candidate := range candidates[:min(len(candidates), maxListed)] {
-		listed = append(listed, dsl.Quote(candidate))
+		listed = append(listed, spell.Name(candidate))
 	}
 	if len(candidates) > maxListed {
 		listed = append(listed, "...")
@@ -246,7 +247,7 @@ func suggest(name, plural string, candidates []string) string {
 
 func sortedKeys[V any](table map[string]V) []string { return slices.Sorted(maps.Keys(table)) }
 
-func quoted(name *dsl.Name) string { return dsl.Quote(name.String()) }
+func quoted(name *dsl.Name) string { return spell.Name(name.String()) }
 
 func firstAt(n dsl.Node) string { return fmt.Sprintf("the first is on line %d", n.Range().Start.Line) }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/pipec-dev/pipec/dsl"
 	"github.com/pipec-dev/pipec/ir"
+	"github.com/pipec-dev/pipec/ir/spell"
 )
 
 // Complete lists what may be written at a cursor, the most likely first.
@@ -212,7 +213,7 @@ func (s *survey) qualifiers() []Symbol {
 	for _, rows := range s.visible() {
 		for _, name := range rows.qualifiers() {
 			if name != "" && named(all, name) == nil {
-				all = append(all, Symbol{Kind: RowsSymbol, Name: dsl.Quote(name)})
+				all = append(all, Symbol{Kind: RowsSymbol, Name: spell.Name(name)})
 			}
 		}
 	}

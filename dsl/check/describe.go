@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/pipec-dev/pipec/dsl"
+	"github.com/pipec-dev/pipec/ir/spell"
 )
 
 // Describe says what is at a position in a job, which may have mistakes, and how
@@ -42,7 +43,7 @@ func Describe(file *dsl.File, at dsl.Position, options Options) (*Symbol, dsl.Ra
 
 // named gives the first symbol with a name, or nil.
 func named(symbols []Symbol, name string) *Symbol {
-	if i := slices.IndexFunc(symbols, func(s Symbol) bool { return s.Name == dsl.Quote(name) }); i >= 0 {
+	if i := slices.IndexFunc(symbols, func(s Symbol) bool { return s.Name == spell.Name(name) }); i >= 0 {
 		return &symbols[i]
 	}
 	return nil

@@ -9,6 +9,7 @@ import (
 	"github.com/pipec-dev/pipec/dsl"
 	"github.com/pipec-dev/pipec/ir"
 	"github.com/pipec-dev/pipec/ir/eval"
+	"github.com/pipec-dev/pipec/ir/spell"
 )
 
 // scope says what the names in an expression may mean, besides params.
@@ -87,7 +88,7 @@ func (c *checker) isParam(rows *relation, ref *dsl.Ref) bool {
 	}
 	if places := rows.matching(ref); len(places) > 0 {
 		c.fail(ref, c.text(ref)+" is both a column and a param",
-			fmt.Sprintf("rename the param, or write %s.%s for the column", dsl.Quote(rows.fields[places[0]].qualifier), c.text(ref)))
+			fmt.Sprintf("rename the param, or write %s.%s for the column", spell.Name(rows.fields[places[0]].qualifier), c.text(ref)))
 	}
 	return true
 }
@@ -116,7 +117,7 @@ func (c *checker) paramRef(ref *dsl.Ref) ir.Expr {
 		if ref.Qualifier != "" {
 			c.fail(ref, "text goes in double quotes", fmt.Sprintf("write %q", c.text(ref)))
 		}
-		name := dsl.Quote(ref.Name)
+		name := spell.Name(ref.Name)
 		if slices.ContainsFunc(c.file.Decls, func(d *dsl.Decl) bool { return d.Param != nil && d.Param.Name.String() == c.text(ref) }) {
 			c.fail(ref, "a default can use only the params above it", "declare "+name+" first")
 		}
@@ -135,7 +136,7 @@ func (c *checker) stringLiteral(s *scope, e *dsl.String) ir.Expr {
 		case part.Param == nil:
 			parts = append(parts, &ir.Const{Of: stringType, Text: part.Text})
 		case c.params[part.Param.Name] == nil && len(s.rows.matching(part.Param)) > 0:
-			name := dsl.Quote(part.Param.Name)
+			name := spell.Name(part.Param.Name)
 			c.fail(part.Param, "only params are interpolated, and "+name+" is a column", `write "text" + string(`+name+")")
 		default:
 			parts = append(parts, c.cast(c.paramRef(part.Param), stringType, part.Param))

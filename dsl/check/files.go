@@ -5,6 +5,7 @@ import (
 
 	"github.com/pipec-dev/pipec/dsl"
 	"github.com/pipec-dev/pipec/ir"
+	"github.com/pipec-dev/pipec/ir/spell"
 	"github.com/pipec-dev/pipec/rt/access"
 )
 
@@ -59,7 +60,7 @@ func (c *checker) partition(e dsl.Expr, file *ir.File, to *writing) {
 	for _, name := range c.tuple(e) {
 		column := c.partitionColumn(name, to)
 		if slices.Contains(columns, column) {
-			c.fail(name, dsl.Quote(column.Name)+" is named twice")
+			c.fail(name, spell.Name(column.Name)+" is named twice")
 		}
 		columns, keys = append(columns, column), append(keys, ir.SortKey{Value: &ir.Ref{Column: column}})
 	}
@@ -78,7 +79,7 @@ func (c *checker) partitionColumn(e dsl.Expr, to *writing) ir.Column {
 	}
 	at := slices.IndexFunc(to.node.Output, func(column ir.Column) bool { return column.Name == name.Name })
 	if at < 0 {
-		c.fail(e, "unknown column "+dsl.Quote(name.Name), suggest(name.Name, "columns", to.rows.names()))
+		c.fail(e, "unknown column "+spell.Name(name.Name), suggest(name.Name, "columns", to.rows.names()))
 	}
 	column := to.node.Output[at]
 	if !slices.Contains([]ir.Kind{ir.Int, ir.Decimal, ir.String, ir.Bool, ir.Date, ir.Timestamp}, column.Type.Kind) {

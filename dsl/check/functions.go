@@ -8,6 +8,7 @@ import (
 
 	"github.com/pipec-dev/pipec/dsl"
 	"github.com/pipec-dev/pipec/ir"
+	"github.com/pipec-dev/pipec/ir/spell"
 	"github.com/pipec-dev/pipec/rt/value"
 )
 
@@ -66,7 +67,7 @@ func (c *checker) function(s *scope, call *dsl.Call) ir.Expr {
 			known = append(known, string(name))
 		}
 		slices.Sort(known)
-		c.fail(call.Func, "unknown function "+dsl.Quote(name), cmp.Or(c.qualifiedFunction(name), foreignFunction(name), dsl.DidYouMean(name, known),
+		c.fail(call.Func, "unknown function "+spell.Name(name), cmp.Or(c.qualifiedFunction(name), foreignFunction(name), dsl.DidYouMean(name, known),
 			when(token.IsExported(name), "a Go function is called as PACKAGE."+name+"(...), after an import"), "no built-in function has a name like it; call one in Go as PACKAGE.Func(...), after an import"))
 	case len(call.Args) < def.min || len(call.Args) > def.max:
 		c.fail(call, fmt.Sprintf("%s does not take %s", name, counted(len(call.Args), "argument")), "write "+def.form)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/pipec-dev/pipec/dsl"
 	"github.com/pipec-dev/pipec/ir"
+	"github.com/pipec-dev/pipec/ir/spell"
 )
 
 // importPath excludes relative paths, flags and the go command's patterns.
@@ -91,7 +92,7 @@ func (c *checker) bind(w wanted, pkg *types.Package) {
 		name = w.Name.String()
 	}
 	if c.packages[name] != nil {
-		c.report(w, "two imports are called "+dsl.Quote(name), fmt.Sprintf("give this one another name: import NAME %q", w.path))
+		c.report(w, "two imports are called "+spell.Name(name), fmt.Sprintf("give this one another name: import NAME %q", w.path))
 		return
 	}
 	c.packages[name] = pkg
@@ -177,7 +178,7 @@ func (c *checker) requireGo(ref *dsl.Ref, kind string) types.Object {
 			"only a job that pipec gen puts in a package can use that package's names bare")
 	default:
 		c.abandonIfImportFailed(ref)
-		c.fail(ref, "unknown package "+dsl.Quote(ref.Qualifier),
+		c.fail(ref, "unknown package "+spell.Name(ref.Qualifier),
 			cmp.Or(dsl.DidYouMean(ref.Qualifier, sortedKeys(c.packages)), "import it: import "+importOf(ref.Qualifier)))
 	}
 	obj := pkg.Scope().Lookup(ref.Name)
@@ -200,7 +201,7 @@ func (c *checker) requireGo(ref *dsl.Ref, kind string) types.Object {
 func (c *checker) qualifiedFunction(name string) string {
 	for _, qualifier := range sortedKeys(c.packages) {
 		if slices.Contains(c.goNames(c.packages[qualifier], "function"), name) {
-			return "write " + dsl.Quote(qualifier) + "." + name
+			return "write " + spell.Name(qualifier) + "." + name
 		}
 	}
 	return ""

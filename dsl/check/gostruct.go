@@ -13,6 +13,7 @@ import (
 
 	"github.com/pipec-dev/pipec/dsl"
 	"github.com/pipec-dev/pipec/ir"
+	"github.com/pipec-dev/pipec/ir/spell"
 )
 
 // goRow is a Go struct that stands for a row.
@@ -76,7 +77,7 @@ func (c *checker) addFields(row *goRow, outer types.Type, fields *types.Struct, 
 		case err != nil:
 			c.report(at, fmt.Sprintf("%s has the type %s, which no column can have", who, c.goText(f.Type())), err.Error(), skip)
 		case slices.ContainsFunc(row.Fields, func(other ir.GoField) bool { return other.Column == name }):
-			c.report(at, who+" is a second column called "+dsl.Quote(name), "rename it with the tag `pipe:\"NAME\"`", skip)
+			c.report(at, who+" is a second column called "+spell.Name(name), "rename it with the tag `pipe:\"NAME\"`", skip)
 		default:
 			header := cmp.Or(c.applyTag(tag, &held, who, at), name)
 			row.Fields, row.headers = append(row.Fields, ir.GoField{Name: f.Name(), Column: name, Type: held}), append(row.headers, header)
@@ -181,10 +182,10 @@ func (c *checker) valuesFor(row *goRow, rows *relation, at dsl.Node) []ir.Expr {
 		who, places := "the field "+row.text+"."+f.Name, rows.named(f.Column)
 		switch {
 		case len(places) == 0:
-			c.fail(at, fmt.Sprintf("%s needs a column %s, and these rows have none", who, dsl.Quote(f.Column)),
+			c.fail(at, fmt.Sprintf("%s needs a column %s, and these rows have none", who, spell.Name(f.Column)),
 				suggest(f.Column, "columns", rows.names()), "add it with set, or name the column in a tag: `pipe:\"NAME\"`")
 		case len(places) > 1:
-			c.fail(at, fmt.Sprintf("%s needs one column %s, and these rows have %d", who, dsl.Quote(f.Column), len(places)), rows.renaming(places))
+			c.fail(at, fmt.Sprintf("%s needs one column %s, and these rows have %d", who, spell.Name(f.Column), len(places)), rows.renaming(places))
 		}
 		values[i], f.Type = c.toGo(operand{at: at, value: rows.fields[places[0]].read(), column: f.Column}, f.Type, who)
 	}

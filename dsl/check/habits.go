@@ -8,6 +8,7 @@ import (
 
 	"github.com/pipec-dev/pipec/dsl"
 	"github.com/pipec-dev/pipec/ir"
+	"github.com/pipec-dev/pipec/ir/spell"
 )
 
 // The habits of other languages in this file parse, but mean something else or
@@ -19,7 +20,7 @@ func (c *checker) refuseStandIn(e dsl.Expr) {
 	case *dsl.Number:
 		c.fail(e, "a number does not stand for a column", "write the column's name")
 	case *dsl.String:
-		c.fail(e, "a string does not stand for a column", "write "+dsl.Quote(e.Parts[0].Text))
+		c.fail(e, "a string does not stand for a column", "write "+spell.Name(e.Parts[0].Text))
 	case *dsl.List:
 		c.fail(e, "columns are listed without brackets or quotes", "write a, b")
 	case *dsl.Parens:
@@ -100,7 +101,7 @@ func (c *checker) refuseMethod(s *scope, call *dsl.Call) {
 	if s.group != nil {
 		rows = s.group.input
 	}
-	args := []string{dsl.Quote(ref.Qualifier)}
+	args := []string{spell.Name(ref.Qualifier)}
 	for _, arg := range call.Args {
 		args = append(args, c.text(arg))
 	}
@@ -115,13 +116,13 @@ func (c *checker) refuseMethod(s *scope, call *dsl.Call) {
 
 // refuseAttribute fails for a name such as day.year or df.total, whose qualifier no column has.
 func (c *checker) refuseAttribute(r *relation, ref *dsl.Ref) {
-	qualifier := dsl.Quote(ref.Qualifier)
+	qualifier := spell.Name(ref.Qualifier)
 	switch {
 	case r.qualifies(ref.Qualifier):
 	case r.named(ref.Qualifier) != nil:
 		c.fail(ref, qualifier+" is a column, and has no fields", cmp.Or(builtInCall(ref.Name, qualifier), "functions take their value first, as in year(day)"))
 	case len(r.named(ref.Name)) == 1 && c.relations[ref.Qualifier] == nil:
-		c.fail(ref, "no columns here come from "+qualifier, "write "+dsl.Quote(ref.Name)+" alone")
+		c.fail(ref, "no columns here come from "+qualifier, "write "+spell.Name(ref.Name)+" alone")
 	}
 }
 

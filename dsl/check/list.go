@@ -5,6 +5,7 @@ import (
 
 	"github.com/pipec-dev/pipec/dsl"
 	"github.com/pipec-dev/pipec/ir"
+	"github.com/pipec-dev/pipec/ir/spell"
 )
 
 const notConverted = "the elements of a list are not converted"
@@ -107,7 +108,7 @@ func (c *checker) refuseList(at dsl.Node, t ir.Type, be string) {
 
 // refuseListKey fails for a column that is a list.
 func (c *checker) refuseListKey(at dsl.Node, column ir.Column) {
-	c.refuseList(at, column.Type, "be a key, and "+dsl.Quote(column.Name)+" is one")
+	c.refuseList(at, column.Type, "be a key, and "+spell.Name(column.Name)+" is one")
 }
 
 func (c *checker) listLen(call *dsl.Call, list operand) ir.Expr {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/pipec-dev/pipec/dsl"
 	"github.com/pipec-dev/pipec/ir"
+	"github.com/pipec-dev/pipec/ir/spell"
 )
 
 func (c *checker) merge(in *relation, s *stage) *relation {
@@ -21,7 +22,7 @@ func (c *checker) merge(in *relation, s *stage) *relation {
 			common, ok := widen(before, here)
 			if !ok {
 				c.fail(item, fmt.Sprintf("column %s is %s in these rows, but %s before them",
-					dsl.Quote(fields[i].column.Name), article(here), article(before)), "convert one of them with set")
+					spell.Name(fields[i].column.Name), article(here), article(before)), "convert one of them with set")
 			}
 			fields[i].column.Type = capped(common)
 		}
@@ -51,7 +52,7 @@ func (r *relation) field(name string) field { return r.fields[r.named(name)[0]] 
 func (c *checker) requireColumns(r, model *relation, at dsl.Node, format string) {
 	for _, name := range model.names() {
 		if len(r.named(name)) == 0 {
-			c.fail(at, fmt.Sprintf(format, dsl.Quote(name)), "merge matches columns by name: make them agree with select, set or drop")
+			c.fail(at, fmt.Sprintf(format, spell.Name(name)), "merge matches columns by name: make them agree with select, set or drop")
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/pipec-dev/pipec/dsl"
 	"github.com/pipec-dev/pipec/ir"
 	"github.com/pipec-dev/pipec/ir/eval"
+	"github.com/pipec-dev/pipec/ir/spell"
 )
 
 var (
@@ -139,7 +140,7 @@ func (c *checker) assign(o operand, to ir.Type) ir.Expr {
 func (c *checker) assignTo(o operand, to ir.Type, target, note string) ir.Expr {
 	value, remedy := func() string { return c.text(o.at) }, "write "
 	if o.column != "" {
-		value, remedy = func() string { return dsl.Quote(o.column) }, "first write | set "+dsl.Quote(o.column)+" = "
+		value, remedy = func() string { return spell.Name(o.column) }, "first write | set "+spell.Name(o.column)+" = "
 	}
 	switch {
 	case !to.Nullable && o.isNull():

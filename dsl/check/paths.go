@@ -8,6 +8,7 @@ import (
 
 	"github.com/pipec-dev/pipec/dsl"
 	"github.com/pipec-dev/pipec/ir"
+	"github.com/pipec-dev/pipec/ir/spell"
 )
 
 func (c *checker) path(e dsl.Expr) ir.Expr {
@@ -112,7 +113,7 @@ func (c *checker) spareInput(source *ir.Source) {
 	place := c.placeOf(file.Path)
 	for _, claim := range c.claims {
 		if claim.owner == "trap" && claim.place == place && place != standardOutput {
-			c.report(claim.at, "this trap would replace the file that "+dsl.Quote(source.Name)+" reads", "give it its own path")
+			c.report(claim.at, "this trap would replace the file that "+spell.Name(source.Name)+" reads", "give it its own path")
 		}
 	}
 }

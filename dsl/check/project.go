@@ -6,6 +6,7 @@ import (
 
 	"github.com/pipec-dev/pipec/dsl"
 	"github.com/pipec-dev/pipec/ir"
+	"github.com/pipec-dev/pipec/ir/spell"
 )
 
 // projection collects the computed columns of a stage. Each may read those before it.
@@ -118,7 +119,7 @@ func (c *checker) add(out *output, item *dsl.Item, fields ...field) {
 			return item.Name != nil || out.fields[i].origin == f.origin
 		})
 		if _, star := item.Value.(*dsl.Star); clashes && !star || out.ids[f.column.ID] && !f.broken {
-			c.report(item, "there is already a column called "+dsl.Quote(f.column.Name), "give this one another name, or replace a column with set")
+			c.report(item, "there is already a column called "+spell.Name(f.column.Name), "give this one another name, or replace a column with set")
 			return
 		}
 		out.ids[f.column.ID], out.fields = true, append(out.fields, f)

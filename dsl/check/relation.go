@@ -8,6 +8,7 @@ import (
 
 	"github.com/pipec-dev/pipec/dsl"
 	"github.com/pipec-dev/pipec/ir"
+	"github.com/pipec-dev/pipec/ir/spell"
 )
 
 // field is a column as the user may name it.
@@ -164,7 +165,7 @@ func (r *relation) spellings(places []int) (names []string, ok bool) {
 		if j < 0 {
 			return nil, false
 		}
-		names = append(names, dsl.Quote([]string{f.qualifier, f.origin}[j])+"."+dsl.Quote(f.column.Name))
+		names = append(names, spell.Name([]string{f.qualifier, f.origin}[j])+"."+spell.Name(f.column.Name))
 	}
 	return names, true
 }
@@ -183,7 +184,7 @@ func (r *relation) renaming(places []int) string {
 
 // renamed turns t.a into t_a = t.a.
 func renamed(qualified string) string {
-	return dsl.Quote(strings.NewReplacer("`", "", ".", "_").Replace(qualified)) + " = " + qualified
+	return spell.Name(strings.NewReplacer("`", "", ".", "_").Replace(qualified)) + " = " + qualified
 }
 
 // requireUnique fails if two columns have one name, and shows the select that mends it.
@@ -193,7 +194,7 @@ func (c *checker) requireUnique(r *relation, at dsl.Node) {
 	for i, f := range r.fields {
 		places := r.named(f.column.Name)
 		if len(places) == 1 {
-			items = append(items, dsl.Quote(f.column.Name))
+			items = append(items, spell.Name(f.column.Name))
 			continue
 		}
 		if clash == nil {
@@ -202,7 +203,7 @@ func (c *checker) requireUnique(r *relation, at dsl.Node) {
 		names, ok := r.spellings([]int{i})
 		switch {
 		case !ok:
-			c.fail(at, "more than one column is called "+dsl.Quote(f.column.Name), r.renaming(places))
+			c.fail(at, "more than one column is called "+spell.Name(f.column.Name), r.renaming(places))
 		case i == places[0]:
 			items = append(items, names[0])
 		default:
@@ -210,7 +211,7 @@ func (c *checker) requireUnique(r *relation, at dsl.Node) {
 		}
 	}
 	if clash != nil {
-		c.fail(at, "more than one column is called "+dsl.Quote(r.fields[clash[0]].column.Name),
+		c.fail(at, "more than one column is called "+spell.Name(r.fields[clash[0]].column.Name),
 			"choose or rename them first: | select "+strings.Join(items, ", "))
 	}
 }
@@ -226,7 +227,7 @@ func (c *checker) unknownColumn(r *relation, ref *dsl.Ref) {
 		hint := "keep it there"
 		switch stage {
 		case "group":
-			hint = fmt.Sprintf("make it a key, or aggregate it, as in %s = max(%s)", dsl.Quote(ref.Name), name)
+			hint = fmt.Sprintf("make it a key, or aggregate it, as in %s = max(%s)", spell.Name(ref.Name), name)
 		case "reduce":
 			hint = "add a field for it to the struct that the function emits"
 		case "join":
@@ -258,7 +259,7 @@ func (c *checker) requireQualifier(r *relation, at dsl.Node, qualifier string) [
 	}
 	places := r.qualified(qualifier, all)
 	if places == nil {
-		c.fail(at, "no columns here come from "+dsl.Quote(qualifier), suggest(qualifier, "names that may go before a dot here", r.qualifiers()))
+		c.fail(at, "no columns here come from "+spell.Name(qualifier), suggest(qualifier, "names that may go before a dot here", r.qualifiers()))
 	}
 	return places
 }

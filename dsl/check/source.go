@@ -6,6 +6,7 @@ import (
 
 	"github.com/pipec-dev/pipec/dsl"
 	"github.com/pipec-dev/pipec/ir"
+	"github.com/pipec-dev/pipec/ir/spell"
 )
 
 // schema is the declared columns of a source.
@@ -64,9 +65,9 @@ func (c *checker) sourceSchema(decl *dsl.Source) schema {
 		c.abandonIfBroken(name.Name)
 	}
 	if name.Qualifier == "" && c.findGo(name) == nil {
-		c.fail(name, "unknown type "+dsl.Quote(name.Name),
+		c.fail(name, "unknown type "+spell.Name(name.Name),
 			cmp.Or(suggest(name.Name, "types", append(sortedKeys(c.schemas), c.goNames(c.host.Own, "type")...)),
-				"declare it: type "+dsl.Quote(name.Name)+" { ... }"))
+				"declare it: type "+spell.Name(name.Name)+" { ... }"))
 	}
 	row := c.goRow(c.requireGo(name, "type").Type(), name)
 	return schema{c.fieldsFrom(row, name), &row.GoStruct}

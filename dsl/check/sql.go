@@ -5,6 +5,7 @@ import (
 
 	"github.com/pipec-dev/pipec/dsl"
 	"github.com/pipec-dev/pipec/ir"
+	"github.com/pipec-dev/pipec/ir/spell"
 	"github.com/pipec-dev/pipec/rt/sqlio"
 )
 
@@ -137,7 +138,7 @@ func (c *checker) sql(call *dsl.Call, owner string, db *ir.SQL, fields []field, 
 		},
 	})
 	for _, f := range fields {
-		c.requireSQLType(call, dsl.Quote(f.column.Name), f.column.Type)
+		c.requireSQLType(call, spell.Name(f.column.Name), f.column.Type)
 	}
 	return len(c.problems) == before
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/pipec-dev/pipec/dsl"
 	"github.com/pipec-dev/pipec/ir"
+	"github.com/pipec-dev/pipec/ir/spell"
 )
 
 // maxConcurrency bounds the operations that a worker has in flight.
@@ -116,7 +117,7 @@ func (c *checker) storeNames() []string {
 // change notes the stage that changes a store.
 func (c *checker) change(store *ir.Store, s *stage) {
 	if first := c.changes[store]; first != nil {
-		c.report(s.Word, "two stages change the store "+dsl.Quote(store.Label), firstAt(first),
+		c.report(s.Word, "two stages change the store "+spell.Name(store.Label), firstAt(first),
 			"combine their rows with merge, and change it once")
 		return
 	}
@@ -170,7 +171,7 @@ func (c *checker) withEntry(in *relation, s *stage, node *ir.StoreAccess) *relat
 func (c *checker) lookup(in *relation, s *stage) *relation {
 	node := c.access(in, s)
 	keys, given := keysOf(node.Store), itemsOf(s.On)
-	form := fmt.Sprintf("write lookup %s on VALUE%s, for %s", dsl.Quote(node.Store.Label),
+	form := fmt.Sprintf("write lookup %s on VALUE%s, for %s", spell.Name(node.Store.Label),
 		strings.Repeat(", VALUE", len(keys)-1), strings.Join(namesOf(keys), ", "))
 	for i, item := range given {
 		test, ok := item.Value.(*dsl.Binary)
@@ -212,7 +213,7 @@ func (c *checker) putIfAbsent(in *relation, s *stage) *relation {
 			c.needsName(item)
 		}
 		if _, twice := given[name]; twice {
-			c.fail(item, dsl.Quote(name)+" is given twice")
+			c.fail(item, spell.Name(name)+" is given twice")
 		}
 		c.requireStoreColumn(node.Store, name, item, "")
 		given[name] = c.expr(&scope{rows: in}, item.Value)
@@ -240,7 +241,7 @@ func (c *checker) writeStore(in *relation, s *stage, node *ir.Write, store *ir.S
 
 func (c *checker) requireStoreColumn(store *ir.Store, name string, at dsl.Node, hint string) {
 	if names := namesOf(store.Fields); !slices.Contains(names, name) {
-		c.fail(at, fmt.Sprintf("the store %s has no column %s", dsl.Quote(store.Label), dsl.Quote(name)), suggest(name, "store's columns", names), hint)
+		c.fail(at, fmt.Sprintf("the store %s has no column %s", spell.Name(store.Label), spell.Name(name)), suggest(name, "store's columns", names), hint)
 	}
 }
 
@@ -249,7 +250,7 @@ func (c *checker) entry(store *ir.Store, given map[string]operand, at dsl.Node, 
 	var values []ir.Expr
 	for _, f := range store.Fields {
 		o, ok := given[f.Name]
-		name := dsl.Quote(f.Name)
+		name := spell.Name(f.Name)
 		if !ok && !f.Type.Nullable {
 			c.fail(at, "the store's column "+name+" has no value", fmt.Sprintf(hintFormat, name))
 		}

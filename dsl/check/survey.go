@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/pipec-dev/pipec/dsl"
+	"github.com/pipec-dev/pipec/ir/spell"
 )
 
 // Needs says what Go code a job asks for: the packages that it imports, and
@@ -74,7 +75,7 @@ func columnAt(r *relation, i int) Symbol {
 }
 
 func columnSymbol(f field) Symbol {
-	symbol := Symbol{Kind: ColumnSymbol, Name: dsl.Quote(f.column.Name), Go: f.defined.inGo}
+	symbol := Symbol{Kind: ColumnSymbol, Name: spell.Name(f.column.Name), Go: f.defined.inGo}
 	if !f.broken {
 		symbol.Type = f.column.Type.String()
 	}
@@ -134,7 +135,7 @@ func (s *survey) declaration(decl *dsl.Decl) (Symbol, bool) {
 func (s *survey) imported(decl *dsl.Import) (Symbol, bool) {
 	for _, name := range sortedKeys(s.packages) {
 		if `"`+s.packages[name].Path()+`"` == decl.Path && (decl.Name == nil || decl.Name.String() == name) {
-			return Symbol{Kind: PackageSymbol, Name: dsl.Quote(name), Form: s.file.Text(decl), At: decl.Range()}, true
+			return Symbol{Kind: PackageSymbol, Name: spell.Name(name), Form: s.file.Text(decl), At: decl.Range()}, true
 		}
 	}
 	return Symbol{}, false

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pipec-dev/pipec/dsl"
+	"github.com/pipec-dev/pipec/ir/spell"
 )
 
 func TestTextMateGrammarHasEveryWord(t *testing.T) {
@@ -38,7 +38,7 @@ func TestTextMateGrammarHasEveryWord(t *testing.T) {
 		"connector":         namesOf(ConnectorSymbol),
 		"function":          namesOf(FunctionSymbol, AggregateSymbol),
 		"type":              append(namesOf(TypeSymbol), "from", "key"),
-		"constant reserved": dsl.Reserved(),
+		"constant reserved": spell.Reserved(),
 	} {
 		var got []string
 		for rule := range strings.FieldsSeq(rules) {

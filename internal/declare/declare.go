@@ -11,6 +11,7 @@ import (
 
 	"github.com/pipec-dev/pipec/internal/sqlprobe"
 	"github.com/pipec-dev/pipec/internal/toolchain"
+	"github.com/pipec-dev/pipec/ir/spell"
 	"github.com/pipec-dev/pipec/rt/access"
 	"github.com/pipec-dev/pipec/rt/infer"
 	"github.com/pipec-dev/pipec/rt/sqlio"
@@ -22,7 +23,7 @@ func Files(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return declaration(nameOfPath(path), quote(path), d), nil
+	return declaration(nameOfPath(path), spell.String(path), d), nil
 }
 
 const remoteProgram = `package main
@@ -55,7 +56,7 @@ func Objects(cache *toolchain.Cache, path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return declaration(nameOfPath(path), quote(path), d), nil
+	return declaration(nameOfPath(path), spell.String(path), d), nil
 }
 
 // Table declares a database's table. A URL that may hold a secret is not printed.
@@ -78,15 +79,15 @@ func Table(cache *toolchain.Cache, url, table string) (string, error) {
 // place spells a database's URL, and adds to d what that spelling needs.
 func place(url string, address sqlio.Address, d *infer.Description) string {
 	if address.URL == nil {
-		return quote(url)
+		return spell.String(url)
 	}
 	if _, secret := address.URL.User.Password(); !secret && address.URL.RawQuery == "" {
-		return quote(url)
+		return spell.String(url)
 	}
 	d.Options = append(d.Options, infer.Option{Name: "driver", Value: address.Driver})
 	for _, entry := range os.Environ() {
 		if name, value, _ := strings.Cut(entry, "="); value == url && name != "_" {
-			return "env(" + quote(name) + ")"
+			return "env(" + spell.String(name) + ")"
 		}
 	}
 	d.Notes = append(d.Notes, "Set DATABASE_URL to the URL, which may hold a password.")

@@ -5,12 +5,11 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/pipec-dev/pipec/dsl"
+	"github.com/pipec-dev/pipec/ir/spell"
 	"github.com/pipec-dev/pipec/rt/infer"
 )
 
@@ -23,7 +22,7 @@ func declaration(name, place string, d infer.Description) string {
 	fmt.Fprintf(&text, "source %s = %s(%s", name, d.Connector, place)
 	for _, option := range d.Options {
 		if option.Quoted {
-			option.Value = quote(option.Value)
+			option.Value = spell.String(option.Value)
 		}
 		fmt.Fprintf(&text, ", %s: %s", option.Name, option.Value)
 	}
@@ -36,7 +35,7 @@ func declaration(name, place string, d infer.Description) string {
 	for i, column := range d.Columns {
 		fmt.Fprintf(&text, "  %-*s %s", width, names[i], column.Type)
 		if names[i] != column.Header && !byPosition {
-			text.WriteString(" from " + quote(column.Header))
+			text.WriteString(" from " + spell.String(column.Header))
 		}
 		if column.Note != "" {
 			text.WriteString(" // " + column.Note)
@@ -45,8 +44,6 @@ func declaration(name, place string, d infer.Description) string {
 	}
 	return text.String() + "}\n"
 }
-
-func quote(text string) string { return strings.ReplaceAll(strconv.Quote(text), "${", `\${`) }
 
 // columnNames gives distinct names. A header that is clean already keeps its own.
 func columnNames(columns []infer.Column) []string {
@@ -80,7 +77,7 @@ func cleanName(text, otherwise string) string {
 	}
 	words := strings.FieldsFunc(spaced.String(), func(r rune) bool { return r != '_' && !unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) })
 	name := cmp.Or(strings.Join(words, "_"), otherwise)
-	if dsl.Quote(name) != name { // it is reserved, or starts with a digit
+	if spell.Name(name) != name { // it is reserved, or starts with a digit
 		return "_" + name
 	}
 	return name
