@@ -33,20 +33,6 @@ func FileOf(c Connector) *File {
 	return nil
 }
 
-// KnownEnds gives the text with which a string is known to start and to end.
-func KnownEnds(value Expr) (start, end string) {
-	switch value := value.(type) {
-	case *Const:
-		return value.Text, value.Text
-	case *Call:
-		if value.Op == Concat {
-			start, _ = KnownEnds(value.Args[0])
-			_, end = KnownEnds(value.Args[len(value.Args)-1])
-		}
-	}
-	return start, end
-}
-
 // MayBeRemote reports whether the job needs an S3 client.
 func (f *File) MayBeRemote() bool {
 	start, _ := KnownEnds(f.Path)
@@ -90,34 +76,4 @@ func (f *File) MayFindFolders() bool {
 		}
 	})
 	return wild || !f.knownExtension() && !f.isStandardStream()
-}
-
-// FolderConditions gives those conditions of the filter after a scan that may be
-// tested on a file's folders, to leave the file unread.
-func FolderConditions(n *Scan, uses []Use) []Expr {
-	if len(uses) != 1 || n.Trap != nil {
-		return nil
-	}
-	filter, ok := uses[0].Node.(*Filter)
-	if !ok || filter.Trap != nil {
-		return nil
-	}
-	inFolder := func(c Column) bool {
-		return c.Type.Kind != List && slices.ContainsFunc(n.Fields, func(f Field) bool { return f.Column.ID == c.ID })
-	}
-	var conditions []Expr
-	for _, condition := range Conjuncts(filter.Cond) {
-		callsGo, refs := false, Refs(condition)
-		Walk(condition, func(e Expr) {
-			call, ok := e.(*Call)
-			callsGo = callsGo || ok && call.Op == GoCall
-		})
-		if callsGo {
-			break // the function may want to see each row
-		}
-		if len(refs) > 0 && !CanFail(condition) && !slices.ContainsFunc(refs, func(c Column) bool { return !inFolder(c) }) {
-			conditions = append(conditions, condition)
-		}
-	}
-	return conditions
 }

@@ -107,3 +107,12 @@ func padded(all, side []Column, nullable bool) []Column {
 	}
 	return all
 }
+
+// Cond returns the comparison that the key stands for.
+func (k JoinKey) Cond() *Call {
+	args := []Expr{k.Left, k.Right}
+	if k.NullsMatch {
+		return &Call{Op: Is, Args: args, Result: Type{Kind: Bool}}
+	}
+	return &Call{Op: Eq, Args: args, Result: Type{Kind: Bool, Nullable: k.Left.Type().Nullable || k.Right.Type().Nullable}}
+}

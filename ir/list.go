@@ -1,7 +1,6 @@
 package ir
 
 import (
-	"errors"
 	"slices"
 
 	encoded "github.com/pipec-dev/pipec/rt/list"
@@ -49,26 +48,3 @@ func (n *Explode) Inputs() []*Node { return []*Node{&n.Input} }
 
 // Columns implements Node.
 func (n *Explode) Columns() []Column { return append(slices.Clip(n.Input.Columns()), n.Element) }
-
-func verifyExplode(n *Explode) error {
-	if t := n.List.Type(); t.Kind != List || !holds(n.Element.Type, t.Element().OrNull(n.Left)) {
-		return errors.New("its column does not hold the elements of its list")
-	}
-	return nil
-}
-
-func (p printer) explode(n *Explode) string {
-	return flags(flag{n.Left, "left "}) + "explode " + p(n.Element) + " = " + p.expr(n.List)
-}
-
-// listCall spells an operation on lists, given its arguments.
-func listCall(op Op, args string) string {
-	switch op {
-	case MakeList:
-		return "[" + args + "]"
-	case ListLen:
-		return "len(" + args + ")"
-	default:
-		return "contains(" + args + ")"
-	}
-}

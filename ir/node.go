@@ -1,6 +1,8 @@
 package ir
 
-import "slices"
+import (
+	"slices"
+)
 
 // Node is one operator of a plan.
 type Node interface {
@@ -244,4 +246,10 @@ func assigned(assignments []Assignment) []Column {
 		columns[i] = a.Column
 	}
 	return columns
+}
+
+// Passes reports whether the assignment hands on a column of the input unchanged.
+func (a Assignment) Passes() bool {
+	ref, ok := a.Value.(*Ref)
+	return ok && ref.Column.ID == a.Column.ID
 }

@@ -69,64 +69,6 @@ func KeyValues(keys []SortKey) []Expr {
 	return values
 }
 
-// PartitionMethod is how a row's keys choose its partition.
-type PartitionMethod string
-
-// The methods.
-const (
-	ByHash  PartitionMethod = "hash"
-	ByRange PartitionMethod = "range"
-)
-
-// Partitioning says how the rows of a node are divided. The zero value
-// promises nothing.
-type Partitioning struct {
-	Method PartitionMethod
-	Keys   []Expr // over the node's columns
-}
-
-// Partitioned returns the way in which the rows of n are divided as they leave it.
-func Partitioned(n Node) Partitioning {
-	var p Partitioning
-	switch n := n.(type) {
-	case *Group:
-		if n.Clustered {
-			break
-		}
-		p.Method = ByHash
-		for _, key := range n.Keys {
-			p.Keys = append(p.Keys, &Ref{key.Column})
-		}
-	case *Distinct:
-		p = Partitioning{ByHash, n.Keys}
-	case *Sort:
-		if n.Limit == NoLimit {
-			p = Partitioning{ByRange, KeyValues(n.Keys)}
-		}
-	case *Exchange:
-		p = Partitioning{ByRange, KeyValues(n.Keys)}
-		if n.Method == Grouped || n.Method == Rebalance {
-			p.Method = ByHash
-		}
-	case *Filter, *Assert, *Explode:
-		p = Partitioned(*n.Inputs()[0])
-	case *Project:
-		below := Partitioned(n.Input)
-		p.Method = below.Method
-		for _, key := range below.Keys {
-			// Rows that agree on only some of the keys may be anywhere.
-			if key = n.lift(key); key == nil {
-				return Partitioning{}
-			}
-			p.Keys = append(p.Keys, key)
-		}
-	}
-	if len(p.Keys) == 0 {
-		return Partitioning{}
-	}
-	return p
-}
-
 // liftOrder lifts the keys as far as it can.
 func (n *Project) liftOrder(order []SortKey) []SortKey {
 	var keys []SortKey
@@ -158,4 +100,29 @@ func (n *Project) lift(e Expr) Expr {
 		return nil
 	}
 	return lifted
+}
+
+// Positioned reports whether the rows of n have positions, which "first",
+// ties and the order of a sink follow.
+func Positioned(n Node) bool {
+	switch n := n.(type) {
+	case *Scan:
+		return keepsOrder(n.Source)
+	case *Group, *Merge, *Reduce:
+		return false
+	case *Join:
+		return n.Kind.Filters() && Positioned(n.Left)
+	case *Window:
+		return n.Positions
+	case *Sort:
+		return len(n.Keys) > 0 || Positioned(n.Input)
+	default:
+		return Positioned(*n.Inputs()[0])
+	}
+}
+
+// keepsOrder reports whether a source's rows have positions.
+func keepsOrder(source *Source) bool {
+	db := SQLOf(source)
+	return db == nil || db.Table == nil && db.Split == ""
 }

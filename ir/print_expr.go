@@ -174,3 +174,15 @@ func formatFloat(f float64) string {
 		return text + ".0"
 	}
 }
+
+// listCall spells an operation on lists, given its arguments.
+func listCall(op Op, args string) string {
+	switch op {
+	case MakeList:
+		return "[" + args + "]"
+	case ListLen:
+		return "len(" + args + ")"
+	default:
+		return "contains(" + args + ")"
+	}
+}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/pipec-dev/pipec/ir/spell"
+	"github.com/pipec-dev/pipec/rt/sqlio"
 )
 
 // Describe says in one line what a node does, much as its stage is written.
@@ -212,11 +213,39 @@ func (p printer) join(n *Join) string {
 	return name + " on " + strings.Join(conds, " and ")
 }
 
-// Cond returns the comparison that the key stands for.
-func (k JoinKey) Cond() *Call {
-	args := []Expr{k.Left, k.Right}
-	if k.NullsMatch {
-		return &Call{Op: Is, Args: args, Result: Type{Kind: Bool}}
+func (p printer) explode(n *Explode) string {
+	return flags(flag{n.Left, "left "}) + "explode " + p(n.Element) + " = " + p.expr(n.List)
+}
+
+func (p printer) sql(db *SQL) string {
+	parts := []string{p.secret(db.URL)}
+	if db.Table != nil {
+		parts = append(parts, "table: "+p.expr(db.Table))
+	} else {
+		parts = append(parts, "query: "+spell.String(db.Query))
 	}
-	return &Call{Op: Eq, Args: args, Result: Type{Kind: Bool, Nullable: k.Left.Type().Nullable || k.Right.Type().Nullable}}
+	if db.Mode != "" {
+		parts = append(parts, "mode: "+string(db.Mode))
+	}
+	if len(db.Key) > 0 {
+		parts = append(parts, "key: ("+list(db.Key, spell.Name)+")")
+	}
+	return "sql(" + strings.Join(parts, ", ") + ")"
+}
+
+// secret spells a URL without any text that may be a password.
+func (p printer) secret(url Expr) string {
+	switch url := url.(type) {
+	case *Const:
+		if address, err := sqlio.ParseAddress(url.Text); err == nil {
+			return spell.String(address.String())
+		}
+	case *ParamRef:
+		return p.expr(url)
+	case *Call:
+		if url.Op == Env {
+			return p.expr(url)
+		}
+	}
+	return "..."
 }

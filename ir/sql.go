@@ -1,9 +1,6 @@
 package ir
 
 import (
-	"strings"
-
-	"github.com/pipec-dev/pipec/ir/spell"
 	"github.com/pipec-dev/pipec/rt/sqlio"
 )
 
@@ -45,12 +42,6 @@ func SQLOf(source *Source) *SQL {
 	return db
 }
 
-// keepsOrder reports whether a source's rows have positions.
-func keepsOrder(source *Source) bool {
-	db := SQLOf(source)
-	return db == nil || db.Table == nil && db.Split == ""
-}
-
 // SQLField describes a column, under its name in the database.
 func SQLField(name string, t Type) sqlio.Field {
 	return sqlio.Field{Name: name, Kind: sqlio.Kind(t.Kind.String()), Precision: t.Precision, Scale: t.Scale, Nullable: t.Nullable}
@@ -67,37 +58,4 @@ func SQLFields(n *Scan) []sqlio.Field {
 		fields[field.Index].Unread = false
 	}
 	return fields
-}
-
-func (p printer) sql(db *SQL) string {
-	parts := []string{p.secret(db.URL)}
-	if db.Table != nil {
-		parts = append(parts, "table: "+p.expr(db.Table))
-	} else {
-		parts = append(parts, "query: "+spell.String(db.Query))
-	}
-	if db.Mode != "" {
-		parts = append(parts, "mode: "+string(db.Mode))
-	}
-	if len(db.Key) > 0 {
-		parts = append(parts, "key: ("+list(db.Key, spell.Name)+")")
-	}
-	return "sql(" + strings.Join(parts, ", ") + ")"
-}
-
-// secret spells a URL without any text that may be a password.
-func (p printer) secret(url Expr) string {
-	switch url := url.(type) {
-	case *Const:
-		if address, err := sqlio.ParseAddress(url.Text); err == nil {
-			return spell.String(address.String())
-		}
-	case *ParamRef:
-		return p.expr(url)
-	case *Call:
-		if url.Op == Env {
-			return p.expr(url)
-		}
-	}
-	return "..."
 }

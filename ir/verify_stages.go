@@ -62,3 +62,10 @@ func verifyStoreAccess(n *StoreAccess) error {
 	}
 	return nil
 }
+
+func verifyExplode(n *Explode) error {
+	if t := n.List.Type(); t.Kind != List || !holds(n.Element.Type, t.Element().OrNull(n.Left)) {
+		return errors.New("its column does not hold the elements of its list")
+	}
+	return nil
+}

@@ -68,80 +68,67 @@ func Rewrite(e Expr, replace func(Expr) Expr) Expr {
 	return &changed
 }
 
-// Exprs points at the expressions that n evaluates on the rows of its inputs,
-// so that a pass can replace them.
-func Exprs(n Node) []*Expr {
-	var exprs []*Expr
-	add := func(e *Expr) {
-		if *e != nil {
-			exprs = append(exprs, e)
+// Walk calls visit on e and on everything within it, parents first.
+func Walk(e Expr, visit func(Expr)) {
+	visit(e)
+	if call, ok := e.(*Call); ok {
+		for _, arg := range call.Args {
+			Walk(arg, visit)
 		}
 	}
-	addKeys := func(keys []SortKey) {
-		for i := range keys {
-			add(&keys[i].Value)
-		}
-	}
-	addAll := func(values []Expr) {
-		for i := range values {
-			add(&values[i])
-		}
-	}
-	switch n := n.(type) {
-	case *Filter:
-		add(&n.Cond)
-	case *Assert:
-		add(&n.Cond)
-	case *Explode:
-		add(&n.List)
-	case *Project:
-		for i := range n.Assignments {
-			add(&n.Assignments[i].Value)
-		}
-	case *Group:
-		for i := range n.Keys {
-			add(&n.Keys[i].Value)
-		}
-		for i := range n.Aggregates {
-			add(&n.Aggregates[i].Arg)
-			add(&n.Aggregates[i].Other)
-		}
-	case *Window:
-		addAll(n.Keys)
-		addKeys(n.Order)
-		add(&n.Tie)
-		for i := range n.Funcs {
-			add(&n.Funcs[i].Arg)
-			add(&n.Funcs[i].Other)
-		}
-	case *Distinct:
-		addAll(n.Keys)
-	case *Sort:
-		addKeys(n.Keys)
-	case *Exchange:
-		addKeys(n.Keys)
-	case *Reduce:
-		for _, from := range n.From {
-			addKeys(from.Keys)
-			addAll(from.Values)
-		}
-	case *StoreAccess:
-		addAll(n.Values)
-	case *Join:
-		for i := range n.Keys {
-			add(&n.Keys[i].Left)
-			add(&n.Keys[i].Right)
-		}
-		add(&n.Cond)
-	}
-	return exprs
 }
 
-// Passes reports whether the assignment hands on a column of the input unchanged.
-func (a Assignment) Passes() bool {
-	ref, ok := a.Value.(*Ref)
-	return ok && ref.Column.ID == a.Column.ID
+// Refs lists the columns that the expressions read, each once, in order of
+// first use. Nil expressions are skipped.
+func Refs(exprs ...Expr) []Column {
+	var columns []Column
+	seen := map[ColumnID]bool{}
+	for _, e := range exprs {
+		Walk(e, func(e Expr) {
+			if ref, ok := e.(*Ref); ok && !seen[ref.Column.ID] {
+				seen[ref.Column.ID] = true
+				columns = append(columns, ref.Column)
+			}
+		})
+	}
+	return columns
 }
 
-// Exprs lists what a Reduce evaluates on the rows of this input.
-func (in ReduceInput) Exprs() []Expr { return append(KeyValues(in.Keys), in.Values...) }
+// Conjuncts splits a condition at its top-level ands, left to right. A nil
+// condition has none.
+func Conjuncts(cond Expr) []Expr {
+	if cond == nil {
+		return nil
+	}
+	if call, ok := cond.(*Call); ok && call.Op == And {
+		return append(Conjuncts(call.Args[0]), Conjuncts(call.Args[1])...)
+	}
+	return []Expr{cond}
+}
+
+// Conjoin is the reverse of Conjuncts.
+func Conjoin(conds []Expr) Expr {
+	if len(conds) == 0 {
+		return nil
+	}
+	all := conds[0]
+	for _, cond := range conds[1:] {
+		result := Type{Kind: Bool, Nullable: all.Type().Nullable || cond.Type().Nullable}
+		all = &Call{Op: And, Args: []Expr{all, cond}, Result: result}
+	}
+	return all
+}
+
+// KnownEnds gives the text with which a string is known to start and to end.
+func KnownEnds(value Expr) (start, end string) {
+	switch value := value.(type) {
+	case *Const:
+		return value.Text, value.Text
+	case *Call:
+		if value.Op == Concat {
+			start, _ = KnownEnds(value.Args[0])
+			_, end = KnownEnds(value.Args[len(value.Args)-1])
+		}
+	}
+	return start, end
+}

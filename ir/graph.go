@@ -1,0 +1,81 @@
+package ir
+
+import "slices"
+
+// Nodes lists every node once, each after its inputs.
+func (p *Plan) Nodes() []Node {
+	var nodes []Node
+	seen := map[Node]bool{}
+	var visit func(Node)
+	visit = func(n Node) {
+		if seen[n] {
+			return
+		}
+		seen[n] = true
+		for _, input := range n.Inputs() {
+			visit(*input)
+		}
+		nodes = append(nodes, n)
+	}
+	for _, root := range p.Roots {
+		visit(root)
+	}
+	return nodes
+}
+
+// Use is one reading of a node: by Node, as its input number Input.
+type Use struct {
+	Node  Node
+	Input int
+}
+
+// Uses maps each node to its readers, in the order of Nodes.
+func (p *Plan) Uses() map[Node][]Use {
+	uses := map[Node][]Use{}
+	for _, n := range p.Nodes() {
+		for i, input := range n.Inputs() {
+			uses[*input] = append(uses[*input], Use{n, i})
+		}
+	}
+	return uses
+}
+
+// Upstream lists n and every node under it, each after its inputs.
+func Upstream(n Node) []Node { return (&Plan{Roots: []Node{n}}).Nodes() }
+
+// Streams reports whether n only looks at each row as it goes by.
+func Streams(n Node) bool {
+	switch n.(type) {
+	case *Filter, *Project, *Assert, *Explode:
+		return true
+	default:
+		return false
+	}
+}
+
+// StreamStart returns the node out of which rows stream to n.
+func StreamStart(n Node) Node {
+	for Streams(n) {
+		n = *n.Inputs()[0]
+	}
+	return n
+}
+
+// Copies gives the columns of n that hold a column of its StreamStart unchanged.
+func Copies(n Node, column ColumnID) []ColumnID {
+	if !Streams(n) {
+		return []ColumnID{column}
+	}
+	below := Copies(*n.Inputs()[0], column)
+	project, ok := n.(*Project)
+	if !ok {
+		return below
+	}
+	var ids []ColumnID
+	for _, a := range project.Assignments {
+		if ref, ok := a.Value.(*Ref); ok && slices.Contains(below, ref.Column.ID) {
+			ids = append(ids, a.Column.ID)
+		}
+	}
+	return ids
+}
