@@ -36,14 +36,12 @@ type accumulator struct {
 	fields int
 }
 
-func sameExpr(a, b ir.Expr) bool { return (a == nil) == (b == nil) && (a == nil || ir.Equal(a, b)) }
-
 func (ss *states) state(a ir.Aggregate) *state {
 	if a.Func == ir.Count && a.Arg != nil && !a.Arg.Type().Nullable {
 		a.Arg = nil
 	}
 	for _, s := range ss.list {
-		if s.kind == a.Func && sameExpr(s.arg, a.Arg) && sameExpr(s.other, a.Other) {
+		if s.kind == a.Func && ir.Equal(s.arg, a.Arg) && ir.Equal(s.other, a.Other) {
 			return s
 		}
 	}

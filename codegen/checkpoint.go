@@ -36,7 +36,7 @@ func (g *generator) addCheckpoint(n *ir.Checkpoint) operator {
 // checkpointSpec gives the fields of an exec.CheckpointSpec for rows that depend
 // on input and all before it.
 func (g *generator) checkpointSpec(name jen.Code, input ir.Node, inserted bool) fields {
-	d := dependenciesOf(&ir.Plan{Roots: []ir.Node{input}})
+	d := dependenciesOf(ir.Upstream(input))
 	return fields{}.add("Name", name).addIf(inserted, "Inserted", jen.True()).
 		addIf(d.unverifiable != "", "Unverifiable", jen.Lit(d.unverifiable)).addIf(d.effects, "AfterEffects", jen.True())
 }

@@ -18,12 +18,9 @@ type group struct {
 }
 
 func (g *generator) addGroup(n *ir.Group) operator {
-	op := &group{field: g.addOperator("Group"), table: "Table"}
+	op := &group{field: g.addOperator("Group"), keys: n.KeyValues(), table: "Table"}
 	if n.Clustered {
 		op.table = "Cluster"
-	}
-	for _, key := range n.Keys {
-		op.keys = append(op.keys, key.Value)
 	}
 	op.layout, op.key = newKeyedLayout(op.keys)
 	op.states.layout = &op.layout

@@ -11,7 +11,7 @@ import (
 
 // describeRun tells the runtime what, besides its input files, makes two runs the same.
 func (g *generator) describeRun() {
-	d := dependenciesOf(g.plan)
+	d := dependenciesOf(g.plan.Nodes())
 	var params, env []jen.Code
 	for _, param := range g.plan.Params {
 		params = append(params, member(g.params[param]).Dot("Exact").Call())
@@ -36,16 +36,15 @@ type dependencies struct {
 	unverifiable string
 }
 
-func dependenciesOf(plan *ir.Plan) dependencies {
+func dependenciesOf(nodes []ir.Node) dependencies {
 	var d dependencies
-	for _, n := range plan.Nodes() {
+	for _, n := range nodes {
 		d.addNode(n)
 		for _, e := range ir.Exprs(n) {
-			ir.Rewrite(*e, func(part ir.Expr) ir.Expr {
+			ir.Walk(*e, func(part ir.Expr) {
 				if call, ok := part.(*ir.Call); ok {
 					d.addCall(call)
 				}
-				return nil
 			})
 		}
 	}

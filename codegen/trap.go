@@ -56,7 +56,7 @@ func (g *generator) endOfStage(n ir.Node) ir.Node {
 // checkpointsAfter lists the checkpoints from which a rerun may start without running n.
 func (g *generator) checkpointsAfter(n ir.Node) (later []*ir.Checkpoint) {
 	for _, other := range g.plan.Nodes() {
-		if c, ok := other.(*ir.Checkpoint); ok && slices.Contains((&ir.Plan{Roots: []ir.Node{c}}).Nodes(), n) {
+		if c, ok := other.(*ir.Checkpoint); ok && slices.Contains(ir.Upstream(c), n) {
 			later = append(later, c)
 		}
 	}

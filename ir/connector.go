@@ -24,6 +24,20 @@ type Connector interface {
 	Name() string
 }
 
+// ConnectorOf returns what a node reads, writes or looks up in, or nil.
+func ConnectorOf(n Node) Connector {
+	switch n := n.(type) {
+	case *Scan:
+		return n.Source.Connector
+	case *Write:
+		return n.Sink
+	case *StoreAccess:
+		return n.Store
+	default:
+		return nil
+	}
+}
+
 // CSV is a csv(...) source or sink, or with Options.Lines a lines(...) one.
 type CSV struct {
 	File

@@ -1,7 +1,5 @@
 package ir
 
-import "slices"
-
 // Method is how an Exchange divides and orders rows.
 type Method string
 
@@ -73,10 +71,7 @@ func (n *Exchange) Inputs() []*Node { return []*Node{&n.Input} }
 
 // Columns implements Node.
 func (n *Exchange) Columns() []Column {
-	if n.Position == nil {
-		return n.Input.Columns()
-	}
-	return append(slices.Clip(n.Input.Columns()), *n.Position)
+	return withPosition(n.Input.Columns(), n.Position)
 }
 
 // Inputs implements Node.
@@ -94,11 +89,9 @@ func (n *Reduce) Columns() []Column { return n.Output }
 // Exchanged returns the *Exchange or *Reduce whose parts the rows of n are
 // still in, or nil.
 func Exchanged(n Node) Node {
-	switch n := n.(type) {
+	switch start := StreamStart(n); start.(type) {
 	case *Exchange, *Reduce:
-		return n
-	case *Filter, *Project, *Assert, *Explode:
-		return Exchanged(*n.Inputs()[0])
+		return start
 	default:
 		return nil
 	}

@@ -7,8 +7,11 @@ import (
 
 // Equal reports whether two expressions always give the same value. It looks
 // at their structure only, and not at positions or nullability. A call of a Go
-// function that is not pure equals nothing.
+// function that is not pure equals nothing, and nil equals only nil.
 func Equal(a, b Expr) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
 	if a.Type().NotNull() != b.Type().NotNull() {
 		return false
 	}

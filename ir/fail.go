@@ -57,3 +57,13 @@ func castCanFail(from, to Type) bool {
 		return true
 	}
 }
+
+// CallsGo reports whether e calls a function of the user's.
+func CallsGo(e Expr) bool {
+	call, ok := e.(*Call)
+	return ok && (call.Op == GoCall || slices.ContainsFunc(call.Args, CallsGo))
+}
+
+// Risky reports whether e must not run on more rows than as written, nor more
+// often: it can fail, or it calls Go, whose cost and effects even a try leaves.
+func Risky(e Expr) bool { return CanFail(e) || CallsGo(e) }

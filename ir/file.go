@@ -33,6 +33,16 @@ func FileOf(c Connector) *File {
 	return nil
 }
 
+// ReadsStdin reports whether the source is known to be standard input.
+func (s *Source) ReadsStdin() bool {
+	file := FileOf(s.Connector)
+	if file == nil {
+		return false
+	}
+	path, ok := file.Path.(*Const)
+	return ok && (path.Text == "-" || path.Text == "/dev/stdin")
+}
+
 // MayBeRemote reports whether the job needs an S3 client.
 func (f *File) MayBeRemote() bool {
 	start, _ := KnownEnds(f.Path)

@@ -88,6 +88,9 @@ type JoinRange struct {
 	LeftBelow bool
 }
 
+// Builds reports whether the input with that number is the Build side.
+func (n *Join) Builds(input int) bool { return (input == 0) == (n.Build == LeftSide) }
+
 // Inputs implements Node.
 func (n *Join) Inputs() []*Node { return []*Node{&n.Left, &n.Right} }
 

@@ -50,6 +50,11 @@ type Scan struct {
 	Again bool
 }
 
+// Place gives the index in Fields of a column, or -1.
+func (n *Scan) Place(column Column) int {
+	return slices.IndexFunc(n.Fields, func(f Field) bool { return f.Column.ID == column.ID })
+}
+
 // Filter keeps the rows for which Cond is true.
 type Filter struct {
 	NodeInfo
@@ -72,6 +77,12 @@ type Assert struct {
 type Assignment struct {
 	Column Column
 	Value  Expr
+}
+
+// Passes reports whether the assignment hands on a column of the input unchanged.
+func (a Assignment) Passes() bool {
+	ref, ok := a.Value.(*Ref)
+	return ok && ref.Column.ID == a.Column.ID
 }
 
 // Project gives exactly the assigned columns, each computed from its input.
@@ -111,6 +122,15 @@ type Group struct {
 	// Clustered says that rows with equal keys arrive next to each other, so
 	// that they need no exchange.
 	Clustered bool
+}
+
+// KeyValues lists the expressions of the keys.
+func (n *Group) KeyValues() []Expr {
+	var values []Expr
+	for _, key := range n.Keys {
+		values = append(values, key.Value)
+	}
+	return values
 }
 
 // Distinct keeps the earliest row of each key. Its rows keep their positions
@@ -225,10 +245,7 @@ func (n *Group) Columns() []Column {
 
 // Columns implements Node.
 func (n *Distinct) Columns() []Column {
-	if n.Position == nil {
-		return n.Input.Columns()
-	}
-	return append(slices.Clip(n.Input.Columns()), *n.Position)
+	return withPosition(n.Input.Columns(), n.Position)
 }
 
 // Columns implements Node.
@@ -248,8 +265,10 @@ func assigned(assignments []Assignment) []Column {
 	return columns
 }
 
-// Passes reports whether the assignment hands on a column of the input unchanged.
-func (a Assignment) Passes() bool {
-	ref, ok := a.Value.(*Ref)
-	return ok && ref.Column.ID == a.Column.ID
+// withPosition adds a node's position column to its others, if it has one.
+func withPosition(columns []Column, position *Column) []Column {
+	if position == nil {
+		return columns
+	}
+	return append(slices.Clip(columns), *position)
 }

@@ -99,16 +99,7 @@ func literalValue(literal string) string {
 
 func serverURLs(plan *Plan) (urls []Expr) {
 	for _, n := range plan.Nodes() {
-		var connector Connector
-		switch n := n.(type) {
-		case *Scan:
-			connector = n.Source.Connector
-		case *Write:
-			connector = n.Sink
-		case *StoreAccess:
-			connector = n.Store
-		}
-		switch c := connector.(type) {
+		switch c := ConnectorOf(n).(type) {
 		case *SQL:
 			urls = append(urls, c.URL)
 		case *Store:

@@ -15,19 +15,14 @@ func FolderConditions(n *Scan, uses []Use) []Expr {
 		return nil
 	}
 	inFolder := func(c Column) bool {
-		return c.Type.Kind != List && slices.ContainsFunc(n.Fields, func(f Field) bool { return f.Column.ID == c.ID })
+		return c.Type.Kind != List && n.Place(c) >= 0
 	}
 	var conditions []Expr
 	for _, condition := range Conjuncts(filter.Cond) {
-		callsGo, refs := false, Refs(condition)
-		Walk(condition, func(e Expr) {
-			call, ok := e.(*Call)
-			callsGo = callsGo || ok && call.Op == GoCall
-		})
-		if callsGo {
+		if CallsGo(condition) {
 			break // the function may want to see each row
 		}
-		if len(refs) > 0 && !CanFail(condition) && !slices.ContainsFunc(refs, func(c Column) bool { return !inFolder(c) }) {
+		if refs := Refs(condition); len(refs) > 0 && !CanFail(condition) && !slices.ContainsFunc(refs, func(c Column) bool { return !inFolder(c) }) {
 			conditions = append(conditions, condition)
 		}
 	}

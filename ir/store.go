@@ -27,6 +27,19 @@ type StoreField struct {
 // Name implements Connector.
 func (*Store) Name() string { return "kv" }
 
+// OnServer reports whether the Location is a URL, whatever the params.
+func (s *Store) OnServer() bool {
+	start, _ := KnownEnds(s.Location)
+	return strings.Contains(start, "://")
+}
+
+// InFolder reports whether the Location is a folder, whatever the params.
+func (s *Store) InFolder() bool {
+	start, _ := KnownEnds(s.Location)
+	_, whole := s.Location.(*Const)
+	return !s.OnServer() && (whole || strings.Contains(start, "/") && !strings.Contains(start, ":"))
+}
+
 // Schema spells the fields. A store keeps this text, and compares it with each
 // job's, so its form never changes.
 func (s *Store) Schema() string {
@@ -69,9 +82,5 @@ func (n *StoreAccess) Inputs() []*Node { return []*Node{&n.Input} }
 
 // Columns implements Node.
 func (n *StoreAccess) Columns() []Column {
-	columns := slices.Concat(n.Input.Columns(), n.Entry)
-	if n.Position == nil {
-		return columns
-	}
-	return append(columns, *n.Position)
+	return withPosition(slices.Concat(n.Input.Columns(), n.Entry), n.Position)
 }

@@ -3,24 +3,28 @@
 // computed once.
 package ir
 
-import "fmt"
+import (
+	"fmt"
+
+	encoded "github.com/pipec-dev/pipec/rt/list"
+)
 
 // Kind is a type without its size or nullability.
 type Kind uint8
 
 // The kinds of value.
 const (
-	Int Kind = iota + 1
-	Float
-	Decimal
-	String
-	Bytes
-	Bool
-	Date
-	Timestamp
+	Int       = Kind(encoded.Int)
+	Float     = Kind(encoded.Float)
+	Decimal   = Kind(encoded.Decimal)
+	String    = Kind(encoded.String)
+	Bytes     = Kind(encoded.Bytes)
+	Bool      = Kind(encoded.Bool)
+	Date      = Kind(encoded.Date)
+	Timestamp = Kind(encoded.Timestamp)
 	// List values are strings in the encoding of package rt/list. They are
 	// never keys, and never compared.
-	List
+	List = Timestamp + 1
 )
 
 // Decimal precisions at which the representation changes.
@@ -36,6 +40,15 @@ var kindNames = [...]string{
 }
 
 func (k Kind) String() string { return kindNames[k] }
+
+// ScalarKinds gives each kind but List by its name.
+func ScalarKinds() map[string]Kind {
+	kinds := map[string]Kind{}
+	for k := Int; k < List; k++ {
+		kinds[k.String()] = k
+	}
+	return kinds
+}
 
 // Numeric reports whether arithmetic applies to the kind.
 func (k Kind) Numeric() bool { return k == Int || k == Float || k == Decimal }

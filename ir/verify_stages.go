@@ -7,20 +7,14 @@ import (
 )
 
 func verifyTrap(n Node) error {
-	if n.Info().Trap == nil {
-		return nil
-	}
-	switch n := n.(type) {
-	case *Filter, *Project, *Assert, *Explode:
-		return nil
-	case *Scan:
-		if len(n.Fields) != len(n.Source.Fields) {
-			return errors.New("it has a trap but does not read every field")
-		}
-		return nil
-	default:
+	switch scan, isScan := n.(*Scan); {
+	case n.Info().Trap == nil, Streams(n):
+	case !isScan:
 		return errors.New("it cannot have a trap")
+	case len(scan.Fields) != len(scan.Source.Fields):
+		return errors.New("it has a trap but does not read every field")
 	}
+	return nil
 }
 
 func verifyLayout(l Layout, keys []SortKey) error {

@@ -154,7 +154,7 @@ func (c *checker) aggregate(s *scope, call *dsl.Call, def aggregate) ir.Expr {
 	result := def.check(c, in, &a, args)
 	result = result.OrNull(!def.neverNull && (g.mayBeEmpty || a.Arg.Type().Nullable))
 	for _, earlier := range g.funcs {
-		if earlier.Func == a.Func && sameArgument(earlier.Arg, a.Arg) && sameArgument(earlier.Other, a.Other) {
+		if earlier.Func == a.Func && ir.Equal(earlier.Arg, a.Arg) && ir.Equal(earlier.Other, a.Other) {
 			return &ir.Ref{Column: earlier.Column}
 		}
 	}
@@ -162,9 +162,6 @@ func (c *checker) aggregate(s *scope, call *dsl.Call, def aggregate) ir.Expr {
 	g.funcs = append(g.funcs, a)
 	return &ir.Ref{Column: a.Column}
 }
-
-// sameArgument is ir.Equal for arguments that an aggregate may lack.
-func sameArgument(a, b ir.Expr) bool { return a == b || a != nil && b != nil && ir.Equal(a, b) }
 
 // requirePlace fails for an aggregate that cannot be where it is.
 func (c *checker) requirePlace(s *scope, call *dsl.Call, def aggregate) {

@@ -161,7 +161,7 @@ func (c *checker) finish() {
 			continue
 		}
 		c.spareInput(scan.Source)
-		if !readsStdin(scan.Source) {
+		if !scan.Source.ReadsStdin() {
 			continue
 		}
 		if stdin != nil {

@@ -34,10 +34,7 @@ func (c *checker) param(decl *dsl.Param, doc string) {
 	c.plan.Params = append(c.plan.Params, param)
 }
 
-var kinds = map[string]ir.Kind{
-	"int": ir.Int, "float": ir.Float, "decimal": ir.Decimal, "string": ir.String,
-	"bytes": ir.Bytes, "bool": ir.Bool, "date": ir.Date, "timestamp": ir.Timestamp,
-}
+var kinds = ir.ScalarKinds()
 
 func (c *checker) typeOf(t *dsl.Type) ir.Type {
 	switch {

@@ -82,7 +82,7 @@ func (c *checker) requireIndexable(rows *relation, at dsl.Node) {
 	}
 	for i, key := range exchange.Keys {
 		ref, ok := key.Value.(*ir.Ref)
-		if ok && len(copies(rows.node, exchange, ref.Column)) > 0 {
+		if ok && len(ir.Copies(rows.node, ref.Column.ID)) > 0 {
 			continue
 		}
 		written := c.outputKeys[exchange][i].Value
@@ -93,23 +93,4 @@ func (c *checker) requireIndexable(rows *relation, at dsl.Node) {
 		c.fail(at, fmt.Sprintf("a folder's index needs its keys as columns, and %s on line %d is not written",
 			c.text(written), posOf(written).Line), hint, `or write to one file, with a path that does not end in "/"`)
 	}
-}
-
-// copies gives the columns of n that hold a column of from, which lies below it.
-func copies(n, from ir.Node, column ir.Column) []ir.ColumnID {
-	if n == from {
-		return []ir.ColumnID{column.ID}
-	}
-	below := copies(*n.Inputs()[0], from, column)
-	project, ok := n.(*ir.Project)
-	if !ok {
-		return below
-	}
-	var ids []ir.ColumnID
-	for _, a := range project.Assignments {
-		if ref, ok := a.Value.(*ir.Ref); ok && slices.Contains(below, ref.Column.ID) {
-			ids = append(ids, a.Column.ID)
-		}
-	}
-	return ids
 }

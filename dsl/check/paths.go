@@ -117,12 +117,3 @@ func (c *checker) spareInput(source *ir.Source) {
 		}
 	}
 }
-
-func readsStdin(source *ir.Source) bool {
-	file := ir.FileOf(source.Connector)
-	if file == nil {
-		return false
-	}
-	text, ok := file.Path.(*ir.Const)
-	return ok && (text.Text == "-" || text.Text == "/dev/stdin")
-}

@@ -75,11 +75,9 @@ func Columns(cache *toolchain.Cache, url, table string) ([]Column, error) {
 	const timeout = 15 * time.Second
 	report, err := ask(cache, inspect.Request{Source: sqlio.SourceSpec{Name: table, URL: url, Table: table}, Timeout: timeout})
 	var columns []Column
+	kinds := ir.ScalarKinds()
 	for _, f := range report.Fields {
-		t := ir.Type{Kind: ir.Int, Precision: f.Precision, Scale: f.Scale, Nullable: f.Nullable}
-		for t.Kind.String() != string(f.Kind) {
-			t.Kind++
-		}
+		t := ir.Type{Kind: kinds[string(f.Kind)], Precision: f.Precision, Scale: f.Scale, Nullable: f.Nullable}
 		columns = append(columns, Column{f.Name, t})
 	}
 	return columns, err
