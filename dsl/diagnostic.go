@@ -1,19 +1,11 @@
 package dsl
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 	"unicode"
 )
-
-// Position is a place in a file. Lines and columns count from 1, columns in
-// characters.
-type Position struct{ Line, Column int }
-
-// Range is the text from Start up to End.
-type Range struct{ Start, End Position }
 
 // Diagnostic is one mistake in a .pipe file.
 type Diagnostic struct {
@@ -90,10 +82,7 @@ func (ds Diagnostics) Error() string {
 
 // Sort puts the diagnostics in the order of the file.
 func (ds Diagnostics) Sort() {
-	slices.SortStableFunc(ds, func(a, b Diagnostic) int {
-		p, q := a.Range.Start, b.Range.Start
-		return cmp.Or(cmp.Compare(p.Line, q.Line), cmp.Compare(p.Column, q.Column))
-	})
+	slices.SortStableFunc(ds, func(a, b Diagnostic) int { return a.Range.Start.Compare(b.Range.Start) })
 }
 
 // Diagnose describes a mistake in the file. Empty notes are left out.

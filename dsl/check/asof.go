@@ -16,12 +16,8 @@ type nearest struct {
 }
 
 func (c *checker) nearest(join *ir.Join, right *relation, at dsl.Node) nearest {
-	onRight := map[ir.ColumnID]bool{}
-	for _, f := range right.fields {
-		onRight[f.column.ID] = true
-	}
 	if call, ok := join.Cond.(*ir.Call); ok && slices.Contains([]ir.Op{ir.Lt, ir.Le, ir.Gt, ir.Ge}, call.Op) {
-		if key, ok := equality(&ir.Call{Op: ir.Eq, Args: call.Args}, onRight); ok {
+		if key, ok := equality(&ir.Call{Op: ir.Eq, Args: call.Args}, right); ok {
 			below := call.Op == ir.Lt || call.Op == ir.Le
 			return nearest{key.Left, key.Right, below == (key.Left == call.Args[0]), call.Op == ir.Lt || call.Op == ir.Gt}
 		}

@@ -8,7 +8,6 @@ import (
 	"go/types"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/pipec-dev/pipec/dsl"
 	"github.com/pipec-dev/pipec/ir"
@@ -69,8 +68,8 @@ type checker struct {
 	host     Options
 	plan     *ir.Plan
 	problems dsl.Diagnostics
-	watch    *watcher // nil unless an editor asks
 	unparsed int      // how many of them, the first, are the parser's
+	watch    *watcher // nil unless an editor asks
 
 	broken     map[string]bool // names whose declarations have been reported
 	params     map[string]*ir.Param
@@ -173,82 +172,6 @@ func (c *checker) finish() {
 	}
 }
 
-// abandoned is the panic that leaves a construct with a mistake in it. It
-// spares every step of checking an error result, and stops at attempt.
-type abandoned struct{}
-
-// maxProblems is where checking stops: each suggestion costs a search of all names.
-const maxProblems = 100
-
-// attempt runs check and reports whether it ran to its end.
-func (c *checker) attempt(check func()) (ok bool) {
-	if len(c.problems) >= maxProblems {
-		return false
-	}
-	defer func() {
-		if r := recover(); r != nil && r != (abandoned{}) {
-			panic(r)
-		}
-	}()
-	check()
-	return true
-}
-
-// abandon gives up on a construct whose mistake has been reported.
-func abandon() { panic(abandoned{}) }
-
-func (c *checker) report(at dsl.Node, message string, notes ...string) {
-	if n := len(c.problems); n > 0 && c.problems[n-1].Range == at.Range() && c.problems[n-1].Message == message {
-		return
-	}
-	c.problems = append(c.problems, c.file.Diagnose(at.Range(), message, notes...))
-}
-
-func (c *checker) fail(at dsl.Node, message string, notes ...string) {
-	c.report(at, message, notes...)
-	abandon()
-}
-
-// abandonIfBroken keeps the uses of a faulty declaration from being reported too.
-func (c *checker) abandonIfBroken(name string) {
-	if c.broken[name] {
-		abandon()
-	}
-}
-
-// maxQuoted is the longest piece of the user's text that a suggestion repeats.
-const maxQuoted = 60
-
-// text gives a node for use in a suggestion.
-func (c *checker) text(n dsl.Node) string {
-	if text := c.file.Text(n); len(text) <= maxQuoted && !strings.Contains(text, "\n") {
-		return text
-	}
-	return "..."
-}
-
-// maxListed is the number of choices that a note names.
-const maxListed = 20
-
-// suggest gives the candidate nearest to a wrong name, or else lists the candidates.
-func suggest(name, plural string, candidates []string) string {
-	if near := dsl.DidYouMean(name, candidates); near != "" || len(candidates) == 0 {
-		return near
-	}
-	var listed []string
-	for _, candidate := range candidates[:min(len(candidates), maxListed)] {
-		listed = append(listed, spell.Name(candidate))
-	}
-	if len(candidates) > maxListed {
-		listed = append(listed, "...")
-	}
-	return "the " + plural + " are " + strings.Join(listed, ", ")
-}
-
 func sortedKeys[V any](table map[string]V) []string { return slices.Sorted(maps.Keys(table)) }
-
-func quoted(name *dsl.Name) string { return spell.Name(name.String()) }
-
-func firstAt(n dsl.Node) string { return fmt.Sprintf("the first is on line %d", n.Range().Start.Line) }
 
 func posOf(n dsl.Node) ir.Pos { return ir.Pos(n.Range().Start) }

@@ -24,7 +24,7 @@ func Complete(cursor *dsl.Cursor, options Options) []Symbol {
 	}
 	switch parent, _ := outer[dsl.Node](s, 1); parent := parent.(type) {
 	case *dsl.Type:
-		return Vocabulary(TypeSymbol)
+		return vocabulary(TypeSymbol)
 	case *dsl.Item:
 		return columnSymbols(s.reached())
 	case *dsl.Stage:
@@ -62,7 +62,7 @@ func words(kind Kind, names ...string) []Symbol {
 
 // stagesAfter lists the stages, and the kinds of join, that may follow some modifiers.
 func stagesAfter(written string) []Symbol {
-	all := Vocabulary(StageSymbol)
+	all := vocabulary(StageSymbol)
 	join := *named(all, "join")
 	if written != "" {
 		all = slices.DeleteFunc(all, func(s Symbol) bool { return s.Name != "join" && (s.Name != "explode" || written != "left") })
@@ -136,7 +136,7 @@ func (s *survey) fitting(ref *dsl.Ref) []Symbol {
 		})
 	case *dsl.Pipeline:
 		if _, alone := outer[*dsl.Decl](s, depth+1); alone {
-			return slices.Concat(s.declarations(RowsSymbol), Vocabulary(KeywordSymbol))
+			return slices.Concat(s.declarations(RowsSymbol), vocabulary(KeywordSymbol))
 		}
 		if s.watch.scope == nil && (innermost[*dsl.Stage](s) == nil || s.inInput()) {
 			return s.declarations(RowsSymbol)
@@ -186,7 +186,7 @@ func (s *survey) subjects(stage *dsl.Stage, ref *dsl.Ref) (_ []Symbol, ok bool) 
 }
 
 func connectorsThat(fit func(name string) bool) []Symbol {
-	return slices.DeleteFunc(Vocabulary(ConnectorSymbol), func(c Symbol) bool { return !fit(c.Name) })
+	return slices.DeleteFunc(vocabulary(ConnectorSymbol), func(c Symbol) bool { return !fit(c.Name) })
 }
 
 // orGo adds to the job's own symbols the Go names of some kinds that ref may be.
@@ -244,7 +244,7 @@ func (s *survey) values(ref *dsl.Ref) []Symbol {
 	if stage != nil && stage.Word.String() == "drop" {
 		return all
 	}
-	return slices.Concat(all, s.declarations(ParamSymbol), s.aggregatesIn(stage), s.qualifiers(), Vocabulary(FunctionSymbol),
+	return slices.Concat(all, s.declarations(ParamSymbol), s.aggregatesIn(stage), s.qualifiers(), vocabulary(FunctionSymbol),
 		s.members("", "function", "constant"), words(KeywordSymbol, "not", "null", "true", "false"))
 }
 
@@ -254,7 +254,7 @@ func (s *survey) aggregatesIn(stage *dsl.Stage) []Symbol {
 		return nil
 	}
 	word := stage.Word.String()
-	return slices.DeleteFunc(Vocabulary(AggregateSymbol), func(a Symbol) bool {
+	return slices.DeleteFunc(vocabulary(AggregateSymbol), func(a Symbol) bool {
 		return word != "window" && (word != "group" || aggregates[ir.AggregateFunc(a.Name)].windowOnly)
 	})
 }

@@ -19,7 +19,7 @@ func Describe(file *dsl.File, at dsl.Position, options Options) (*Symbol, dsl.Ra
 	case *dsl.Decl, *dsl.Param, *dsl.TypeDecl, *dsl.Pipe:
 		word := dsl.Span{Tokens: s.path[0].(*dsl.Decl).Tokens[:1]}
 		if word.Range().Contains(at) {
-			return named(Vocabulary(KeywordSymbol), word.Tokens[0].Value), word.Range()
+			return named(vocabulary(KeywordSymbol), word.Tokens[0].Value), word.Range()
 		}
 	case *dsl.Import:
 		return s.declared(), node.Range()
@@ -66,7 +66,7 @@ func (s *survey) declared() *Symbol {
 }
 
 func (s *survey) describeStage(stage *dsl.Stage) *Symbol {
-	symbol := named(Vocabulary(StageSymbol), stage.Word.String())
+	symbol := named(vocabulary(StageSymbol), stage.Word.String())
 	if step := s.watch.step; symbol != nil && step != nil && step.Node == dsl.Node(stage) {
 		if symbol.Columns = columnSymbols(step.rows); symbol.Name == "write" {
 			symbol.Columns = columnSymbols(s.reached())
@@ -80,7 +80,7 @@ func (s *survey) describeName(name *dsl.Name) *Symbol {
 	case *dsl.Stage:
 		return s.describeStage(parent)
 	case *dsl.Type:
-		return named(Vocabulary(TypeSymbol), name.String())
+		return named(vocabulary(TypeSymbol), name.String())
 	case *dsl.Field, *dsl.Item:
 		if s.watch.column == nil {
 			return nil
@@ -110,7 +110,7 @@ func (s *survey) describeRef(ref *dsl.Ref) (*Symbol, dsl.Range) {
 	})
 	if called && ref.Qualifier == "" {
 		// An aggregate is described even where it cannot stand.
-		fitting = append(fitting, Vocabulary(AggregateSymbol)...)
+		fitting = append(fitting, vocabulary(AggregateSymbol)...)
 	}
 	symbol := named(fitting, ref.Name)
 	if symbol != nil && called {

@@ -20,7 +20,7 @@ func (c *checker) fileSource(call *dsl.Call, owner string, file *ir.File, own ..
 		"compression": func(e dsl.Expr) {
 			file.Compression = choice(c, e, "compression", access.Gzip, access.Zstd, access.None)
 		},
-		"s3": func(e dsl.Expr) { file.S3 = c.constant(e, "s3", ir.Bool).Int.Sign() != 0 },
+		"s3": func(e dsl.Expr) { file.S3 = c.enabled(e, "s3") },
 		"credentials": func(e dsl.Expr) {
 			file.InstanceCredentials = choice(c, e, "credentials", "standard", "instance") == "instance"
 		},

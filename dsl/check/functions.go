@@ -51,6 +51,13 @@ func init() {
 	}
 }
 
+// isBuiltIn reports whether the language has a function or an aggregate of that name.
+func isBuiltIn(name string) bool {
+	_, isFunction := functions[name]
+	_, isAggregate := aggregates[ir.AggregateFunc(name)]
+	return isFunction || isAggregate
+}
+
 func (c *checker) function(s *scope, call *dsl.Call) ir.Expr {
 	name := call.Func.Name
 	if c.callsGo(call) {

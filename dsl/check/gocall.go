@@ -18,9 +18,7 @@ func (c *checker) callsGo(call *dsl.Call) bool {
 	if ref.Qualifier != "" {
 		return true
 	}
-	_, isFunction := functions[ref.Name]
-	_, isAggregate := aggregates[ir.AggregateFunc(ref.Name)]
-	return !isFunction && !isAggregate && c.findGo(ref) != nil
+	return !isBuiltIn(ref.Name) && c.findGo(ref) != nil
 }
 
 // goFunction gives the function that ref names, and a note that shows its signature.
@@ -31,6 +29,8 @@ func (c *checker) goFunction(ref *dsl.Ref) (fn *types.Func, declared string) {
 	}
 	return fn, "it is " + c.goText(fn.Signature())
 }
+
+func (c *checker) pure(fn *types.Func) bool { return c.host.Pure != nil && c.host.Pure(fn) }
 
 func isError(t types.Type) bool { return types.Identical(t, types.Universe.Lookup("error").Type()) }
 
@@ -46,7 +46,7 @@ func (c *checker) goCall(s *scope, call *dsl.Call, size ir.Type) ir.Expr {
 	if s.rows == nil {
 		c.fail(call, "a Go function can be called only in a stage", "for a path, a default or an option, use a param or a Go constant")
 	}
-	def := &ir.GoFunc{Name: c.goName(fn), Pure: c.host.Pure != nil && c.host.Pure(fn)}
+	def := &ir.GoFunc{Name: c.goName(fn), Pure: c.pure(fn)}
 	def.Result, def.ReturnsError = c.goResult(call, fn.Signature().Results(), declared)
 	switch element := def.Result.Element; {
 	case def.Result.Base == ir.GoSeq && s.exploded != dsl.Expr(call):
@@ -158,7 +158,7 @@ func (c *checker) goConstant(ref *dsl.Ref) operand {
 
 func (c *checker) goNumber(value constant.Value, kind ir.Kind, at dsl.Node) *literal {
 	l := &literal{Rat: new(big.Rat), kind: kind}
-	if _, ok := l.SetString(value.ExactString()); !ok || l.Num().BitLen() > maxLiteralBits || l.Denom().BitLen() > maxLiteralBits {
+	if _, ok := l.SetString(value.ExactString()); !ok || l.tooLong() {
 		c.fail(at, "this number has too many digits")
 	}
 	if scale, exact := l.FloatPrec(); kind == ir.Float && exact && scale <= ir.MaxPrecision {

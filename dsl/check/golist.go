@@ -26,15 +26,12 @@ func withElement(list, element ir.GoType) ir.GoType {
 
 // yielded gives T if t is an iter.Seq[T] or a function like it, else nil.
 func yielded(t types.Type) types.Type {
-	seq, ok := t.Underlying().(*types.Signature)
-	if !ok || seq.Params().Len() != 1 || seq.Results().Len() != 0 {
+	param := onlyParam(t, 0)
+	yield, ok := types.Unalias(param).(*types.Signature)
+	if !ok || onlyParam(yield, 1) == nil || !types.Identical(yield.Results().At(0).Type(), types.Typ[types.Bool]) {
 		return nil
 	}
-	yield, ok := types.Unalias(seq.Params().At(0).Type()).(*types.Signature)
-	if !ok || yield.Variadic() || yield.Params().Len() != 1 || yield.Results().Len() != 1 || !types.Identical(yield.Results().At(0).Type(), types.Typ[types.Bool]) {
-		return nil
-	}
-	return yield.Params().At(0).Type()
+	return onlyParam(yield, 1)
 }
 
 // completeList gives the elements of a Go list what toGo gives a single value.

@@ -81,8 +81,7 @@ func (c *checker) refuseTypeFirst(d *dsl.Field) {
 // builtInCall spells a call of the function or aggregate of that name, or of what
 // stands for it here. It gives "" if there is none.
 func builtInCall(name string, args ...string) string {
-	_, isFunction := functions[name]
-	if _, isAggregate := aggregates[ir.AggregateFunc(name)]; isFunction || isAggregate {
+	if isBuiltIn(name) {
 		return "write " + name + "(" + strings.Join(args, ", ") + ")"
 	}
 	return foreignFunction(name)

@@ -99,14 +99,10 @@ func padded(fields []field, nullable bool) []field {
 // splitCondition shares cond between the join's Keys and Cond. It returns all
 // the equalities between the sides, even those that had to stay in Cond.
 func splitCondition(join *ir.Join, cond ir.Expr, right *relation) []ir.JoinKey {
-	onRight := map[ir.ColumnID]bool{}
-	for _, f := range right.fields {
-		onRight[f.column.ID] = true
-	}
 	var equalities []ir.JoinKey
 	var rest []ir.Expr
 	for i, conjunct := range ir.Conjuncts(cond) {
-		key, ok := equality(conjunct, onRight)
+		key, ok := equality(conjunct, right)
 		if ok {
 			equalities = append(equalities, key)
 		}
@@ -122,14 +118,14 @@ func splitCondition(join *ir.Join, cond ir.Expr, right *relation) []ir.JoinKey {
 }
 
 // equality recognises == or is between a value of each side.
-func equality(e ir.Expr, onRight map[ir.ColumnID]bool) (ir.JoinKey, bool) {
+func equality(e ir.Expr, right *relation) (ir.JoinKey, bool) {
 	call, ok := e.(*ir.Call)
 	if !ok || call.Op != ir.Eq && call.Op != ir.Is {
 		return ir.JoinKey{}, false
 	}
-	only := func(e ir.Expr, right bool) bool {
+	only := func(e ir.Expr, onRight bool) bool {
 		reads := ir.Refs(e)
-		return len(reads) > 0 && !slices.ContainsFunc(reads, func(c ir.Column) bool { return onRight[c.ID] != right })
+		return len(reads) > 0 && !slices.ContainsFunc(reads, func(c ir.Column) bool { return right.has(c) != onRight })
 	}
 	key := ir.JoinKey{Left: call.Args[0], Right: call.Args[1], NullsMatch: call.Op == ir.Is}
 	if only(key.Left, true) {

@@ -1,8 +1,6 @@
 package check
 
 import (
-	"math"
-
 	"github.com/pipec-dev/pipec/dsl"
 	"github.com/pipec-dev/pipec/ir"
 	"github.com/pipec-dev/pipec/rt/csv"
@@ -15,10 +13,7 @@ func (c *checker) jsonlSource(call *dsl.Call, _ schema, s *settings) ir.Connecto
 	spellings := c.csvOptions(&source.Options)
 	delete(spellings, "header")
 	delete(spellings, "sep")
-	c.textFile(call, "a jsonl source", source, spellings, c.trapOptions(s), options{
-		"skip":       func(e dsl.Expr) { source.Options.Skip = int(c.integer(e, "skip", 0, math.MaxInt32)) },
-		"max_record": func(e dsl.Expr) { source.Options.MaxRecord = c.size(e, "max_record") },
-	})
+	c.textFile(call, "a jsonl source", source, spellings, c.trapOptions(s), c.recordOptions(&source.Options))
 	return source
 }
 

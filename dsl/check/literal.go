@@ -26,6 +26,8 @@ const (
 	maxLiteralBits   = 8192
 )
 
+func (l *literal) tooLong() bool { return max(l.Num().BitLen(), l.Denom().BitLen()) > maxLiteralBits }
+
 func (c *checker) number(e *dsl.Number) *literal {
 	digits, exponent, scientific := strings.Cut(strings.ToLower(e.Digits), "e")
 	_, fraction, point := strings.Cut(digits, ".")
@@ -71,7 +73,7 @@ func (c *checker) exactly(op ir.Op, a, b *literal, at dsl.Node) *literal {
 	case op == ir.Rem:
 		l.SetInt(new(big.Int).Rem(a.Num(), b.Num()))
 	}
-	if l.Num().BitLen() > maxLiteralBits || l.Denom().BitLen() > maxLiteralBits {
+	if l.tooLong() {
 		c.fail(at, "this number has too many digits")
 	}
 	return l

@@ -45,9 +45,6 @@ func (c *checker) merge(in *relation, s *stage) *relation {
 	return in.then(node, fields)
 }
 
-// field gives the field with a name that the relation is known to have.
-func (r *relation) field(name string) field { return r.fields[r.named(name)[0]] }
-
 // requireColumns fails unless r has a column for each name in model.
 func (c *checker) requireColumns(r, model *relation, at dsl.Node, format string) {
 	for _, name := range model.names() {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/pipec-dev/pipec/dsl"
 	"github.com/pipec-dev/pipec/ir"
+	"github.com/pipec-dev/pipec/rt/units"
 )
 
 // options says what to do with the value of each option.
@@ -126,6 +127,11 @@ func (c *checker) integer(e dsl.Expr, what string, low, high int64) int64 {
 	return n
 }
 
+// enabled gives the value of an option that is true or false.
+func (c *checker) enabled(e dsl.Expr, option string) bool {
+	return c.constant(e, option, ir.Bool).Int.Sign() != 0
+}
+
 // choice gives the value of an option that is one of a few bare words.
 func choice[T ~string](c *checker, e dsl.Expr, option string, choices ...T) T {
 	watchChoice(c.watch, e, choices)
@@ -138,4 +144,16 @@ func choice[T ~string](c *checker, e dsl.Expr, option string, choices ...T) T {
 	}
 	c.fail(e, c.text(e)+" is not a choice for "+option, "write "+strings.Join(forms, " or "))
 	return ""
+}
+
+// size gives a number of bytes, written as an int or as a string such as "128MiB".
+func (c *checker) size(e dsl.Expr, what string) int64 {
+	if _, ok := e.(*dsl.String); !ok {
+		return c.integer(e, what, 1, unbounded)
+	}
+	n, err := units.ParseBytes(c.constantText(e, what))
+	if err != nil {
+		c.fail(e, c.text(e)+" is not a size", `write a number of bytes, or a size such as "128MiB"`)
+	}
+	return n
 }

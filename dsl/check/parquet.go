@@ -6,10 +6,6 @@ import (
 	"github.com/pipec-dev/pipec/rt/access"
 )
 
-func init() {
-	connectors["parquet"] = connector{source: (*checker).parquetSource, sink: (*checker).parquetSink}
-}
-
 func (c *checker) parquetSource(call *dsl.Call, _ schema, s *settings) ir.Connector {
 	source := &ir.Parquet{File: ir.File{Compression: access.None}}
 	c.fileSource(call, "a parquet source", &source.File, c.trapOptions(s), options{

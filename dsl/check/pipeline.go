@@ -110,25 +110,3 @@ func (c *checker) reference(ref *dsl.Ref) *relation {
 	}
 	return shared.then(project, fields).requalified(ref.Name)
 }
-
-// as applies an alias, if there is one.
-func (r *relation) as(alias *dsl.Name) *relation {
-	if alias == nil {
-		return r
-	}
-	return r.requalified(alias.String())
-}
-
-// requalified gives the same rows under one qualifier. Only a column that
-// shares its name with another keeps its old one too.
-func (r *relation) requalified(qualifier string) *relation {
-	out := r.then(r.node, slices.Clone(r.fields))
-	out.head, out.keyed = qualifier, r.keyed
-	for i, f := range r.fields {
-		out.fields[i].qualifier = qualifier
-		if len(r.named(f.column.Name)) == 1 {
-			out.fields[i].origin = qualifier
-		}
-	}
-	return out
-}

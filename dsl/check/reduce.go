@@ -62,7 +62,7 @@ func (c *checker) reducer(ref *dsl.Ref, node *ir.Reduce) (ins []types.Type, out 
 	}
 	params, results := slices.Collect(fn.Signature().Params().Variables()), fn.Signature().Results()
 	node.Func, node.TakesPart = c.goName(fn), len(params) > 0 && isNamed(params[0].Type(), runtimePath, "Part")
-	node.Pure = c.host.Pure != nil && c.host.Pure(fn)
+	node.Pure = c.pure(fn)
 	if node.TakesPart {
 		params = params[1:]
 	}
@@ -100,5 +100,5 @@ func iterated(t types.Type) types.Type {
 	if !isNamed(t, "iter", "Seq") {
 		return nil
 	}
-	return onlyParam(onlyParam(t, 0), 1)
+	return yielded(t)
 }

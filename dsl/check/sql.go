@@ -9,10 +9,6 @@ import (
 	"github.com/pipec-dev/pipec/rt/sqlio"
 )
 
-func init() {
-	connectors["sql"] = connector{source: (*checker).sqlSource, sink: (*checker).sqlSink}
-}
-
 func (c *checker) sqlSource(call *dsl.Call, declared schema, _ *settings) ir.Connector {
 	db := &ir.SQL{}
 	var args, splits dsl.Expr
@@ -28,7 +24,7 @@ func (c *checker) sqlSource(call *dsl.Call, declared schema, _ *settings) ir.Con
 		},
 		"split":      func(e dsl.Expr) { db.Split = c.splitColumn(e, declared.fields) },
 		"splits":     func(e dsl.Expr) { db.Splits, splits = int(c.integer(e, "splits", 1, sqlio.MaxSplits)), e },
-		"consistent": func(e dsl.Expr) { db.Inconsistent = c.constant(e, "consistent", ir.Bool).Int.Sign() == 0 },
+		"consistent": func(e dsl.Expr) { db.Inconsistent = !c.enabled(e, "consistent") },
 	})
 	switch {
 	case !clean:

@@ -2,7 +2,6 @@ package check
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -157,72 +156,4 @@ func blockOf(list *dsl.Block) []*dsl.Item {
 		return nil
 	}
 	return list.List
-}
-
-// condition checks an item that must be a bool.
-func (c *checker) condition(in *relation, item *dsl.Item) ir.Expr {
-	if item.Name != nil {
-		op := "=="
-		if word, ok := item.Value.(*dsl.Keyword); ok && word.Word == "null" {
-			op = "is"
-		}
-		c.fail(item, "a condition compares with "+op+", not =", fmt.Sprintf("write %s %s %s", quoted(item.Name), op, c.text(item.Value)))
-	}
-	return c.boolean(c.expr(&scope{rows: in}, item.Value))
-}
-
-func (c *checker) where(in *relation, s *stage) *relation {
-	return in.then(&ir.Filter{NodeInfo: s.trapped(), Input: in.node, Cond: c.condition(in, s.Items.List[0])}, in.fields)
-}
-
-func (c *checker) assert(in *relation, s *stage) *relation {
-	cond := c.condition(in, s.Items.List[0])
-	message := "assertion failed: " + strings.Join(strings.Fields(c.file.Text(s.Items.List[0])), " ")
-	return in.then(&ir.Assert{NodeInfo: s.trapped(), Input: in.node, Cond: cond, Message: message, Show: ir.Refs(cond)}, in.fields)
-}
-
-// key checks a key of a sort, a distinct, an exchange or an N-way join.
-func (c *checker) key(in *relation, e dsl.Expr) ir.Expr {
-	c.refuseStandIn(e)
-	key := c.typed(c.expr(&scope{rows: in}, e))
-	c.refuseList(e, key.Type(), "be a key")
-	return key
-}
-
-func (c *checker) sortKeys(in *relation, by *dsl.Items) []ir.SortKey {
-	var keys []ir.SortKey
-	for _, item := range itemsOf(by) {
-		key := ir.SortKey{Value: ir.BoolConst(true), Descending: item.Direction == "desc", NullsFirst: item.Nulls == "first"}
-		c.attempt(func() { key.Value = c.key(in, item.Value) })
-		keys = append(keys, key)
-	}
-	return keys
-}
-
-func (c *checker) sort(in *relation, s *stage) *relation {
-	return c.guarded(in, s, &ir.Sort{NodeInfo: s.info, Input: in.node, Keys: c.sortKeys(in, s.By), Limit: ir.NoLimit}, in.fields)
-}
-
-func (c *checker) limit(in *relation, s *stage) *relation {
-	n := c.integer(s.Items.List[0].Value, "limit", 0, unbounded)
-	return in.then(&ir.Sort{NodeInfo: s.info, Input: in.node, Limit: n}, in.fields)
-}
-
-func (c *checker) distinct(in *relation, s *stage) *relation {
-	node := &ir.Distinct{NodeInfo: s.info, Input: in.node}
-	if s.By == nil {
-		for _, f := range in.fields {
-			c.refuseListKey(s.Word, f.column)
-			node.Keys = append(node.Keys, f.read())
-		}
-		return c.guarded(in, s, node, in.fields)
-	}
-	for _, item := range s.By.List {
-		node.Keys = append(node.Keys, c.key(in, item.Value))
-	}
-	if !ir.Positioned(in.node) {
-		c.fail(s.Word, "distinct by keeps the first row of each key, but rows have no order after a group, merge, join or reduce",
-			"put | sort by ... before it to say which row comes first")
-	}
-	return c.guarded(in, s, node, in.fields)
 }

@@ -198,14 +198,14 @@ func TestTyping(t *testing.T) {
 
 func TestVocabularyIsDocumented(t *testing.T) {
 	for _, kind := range []Kind{StageSymbol, ConnectorSymbol, AggregateSymbol, FunctionSymbol, TypeSymbol, KeywordSymbol} {
-		for _, s := range Vocabulary(kind) {
+		for _, s := range vocabulary(kind) {
 			if s.Form == "" || s.Doc == "" {
 				t.Errorf("%s has no entry in glossary.go", s.Name)
 			}
 		}
 	}
 	for name := range connectors {
-		if named(Vocabulary(ConnectorSymbol), name) == nil {
+		if named(vocabulary(ConnectorSymbol), name) == nil {
 			t.Errorf("%s has no entry in glossary.go", name)
 		}
 	}

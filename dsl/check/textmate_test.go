@@ -25,7 +25,7 @@ func TestTextMateGrammarHasEveryWord(t *testing.T) {
 	}
 	namesOf := func(kinds ...Kind) (names []string) {
 		for _, kind := range kinds {
-			for _, symbol := range Vocabulary(kind) {
+			for _, symbol := range vocabulary(kind) {
 				names = append(names, symbol.Name)
 			}
 		}

@@ -47,8 +47,8 @@ type Symbol struct {
 	Go types.Object
 }
 
-// Vocabulary lists the language's own symbols of a kind, by name.
-func Vocabulary(kind Kind) []Symbol {
+// vocabulary lists the language's own symbols of a kind, by name.
+func vocabulary(kind Kind) []Symbol {
 	var all []Symbol
 	add := func(name, form, doc string) {
 		all = append(all, Symbol{Kind: kind, Name: name, Form: strings.ReplaceAll(form, ", or ", "\n"), Doc: doc})

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/pipec-dev/pipec/codegen"
+	"github.com/pipec-dev/pipec/dsl"
 	"github.com/pipec-dev/pipec/dsl/check"
 	"github.com/pipec-dev/pipec/internal/gocode"
 	"github.com/pipec-dev/pipec/passes"
@@ -69,11 +70,9 @@ func Generate(path, function string) (*File, error) {
 
 // importsOf asks the checker what it will want. The packages have to be loaded
 // with the job's own, or the types that they share would differ.
-func importsOf(path string, text []byte) (imports []string) {
-	_, _ = check.FileWith(path, text, check.Options{Import: func(paths []string) (map[string]*types.Package, error) {
-		imports = paths
-		return nil, errors.ErrUnsupported
-	}})
+func importsOf(path string, text []byte) []string {
+	file, _ := dsl.Parse(path, text) // the check reports the mistakes
+	imports, _ := check.Needs(file)
 	return imports
 }
 

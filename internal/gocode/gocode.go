@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/tools/go/packages"
 
+	"github.com/pipec-dev/pipec/dsl/check"
 	"github.com/pipec-dev/pipec/internal/toolchain"
 )
 
@@ -51,8 +52,7 @@ func (c *Code) LoadImports(cache *toolchain.Cache, project *toolchain.Project, p
 // importable leaves out the internal packages that Go in the package from could not import.
 func importable(paths []string, from string) (allowed []string, refused error) {
 	for _, path := range paths {
-		i := strings.LastIndex("/"+path+"/", "/internal/")
-		if i < 0 || i > 0 && strings.HasPrefix(from+"/", path[:i]) {
+		if check.MayImport(from, path) {
 			allowed = append(allowed, path)
 		} else {
 			refused = errors.Join(refused, fmt.Errorf("%s is internal, and the job is outside the tree that may import it", path))

@@ -23,10 +23,10 @@ type Env struct {
 	Getenv func(string) (string, bool)
 }
 
-// ErrUnknown says that a value cannot be known here.
-var ErrUnknown = errors.New("the value is not known until the job runs")
+// errUnknown says that a value cannot be known here.
+var errUnknown = errors.New("the value is not known until the job runs")
 
-// Expr computes e. An error other than ErrUnknown is one that the job would raise.
+// Expr computes e. Its error is one that the job would raise, or says that the value is not known here.
 func Expr(e ir.Expr, env Env) (*ir.Const, error) {
 	switch e := e.(type) {
 	case *ir.Const:
@@ -42,7 +42,7 @@ func Expr(e ir.Expr, env Env) (*ir.Const, error) {
 	case *ir.Call:
 		return env.call(e)
 	}
-	return nil, ErrUnknown
+	return nil, errUnknown
 }
 
 func (env Env) param(p *ir.Param) (*ir.Const, error) {
@@ -59,7 +59,7 @@ func (env Env) param(p *ir.Param) (*ir.Const, error) {
 	case p.Type.Nullable:
 		return null(p.Type), nil
 	}
-	return nil, ErrUnknown
+	return nil, errUnknown
 }
 
 // call computes the operations that decide for themselves which arguments to
@@ -71,11 +71,11 @@ func (env Env) call(e *ir.Call) (*ir.Const, error) {
 	case ir.MakeList:
 		return env.makeList(e)
 	case ir.GoCall, ir.Now:
-		return nil, ErrUnknown
+		return nil, errUnknown
 	}
 	first, err := Expr(e.Args[0], env)
 	switch {
-	case e.Op == ir.Try && err != nil && !errors.Is(err, ErrUnknown):
+	case e.Op == ir.Try && err != nil && !errors.Is(err, errUnknown):
 		return null(e.Result), nil
 	case err != nil:
 		return nil, err
@@ -157,12 +157,12 @@ func (env Env) strict(e *ir.Call, args []*ir.Const) (*ir.Const, error) {
 	if f := e.Function(); f != nil {
 		return function(f, args, result)
 	}
-	return nil, ErrUnknown
+	return nil, errUnknown
 }
 
 func (env Env) variable(name string, result ir.Type) (*ir.Const, error) {
 	if env.Getenv == nil {
-		return nil, ErrUnknown
+		return nil, errUnknown
 	}
 	text, ok := env.Getenv(name)
 	if !ok {

@@ -35,7 +35,7 @@ func call(op ir.Op, result ir.Type, args ...ir.Expr) ir.Expr {
 func outcome(e ir.Expr, env Env) string {
 	v, err := Expr(e, env)
 	switch {
-	case errors.Is(err, ErrUnknown):
+	case errors.Is(err, errUnknown):
 		return "unknown"
 	case err != nil:
 		return "error"

@@ -1,0 +1,67 @@
+package check
+
+import (
+	"math"
+	"strings"
+
+	"github.com/pipec-dev/pipec/dsl"
+	"github.com/pipec-dev/pipec/ir"
+	"github.com/pipec-dev/pipec/rt/csv"
+)
+
+func (c *checker) csvSource(call *dsl.Call, _ schema, s *settings) ir.Connector {
+	source := &ir.CSV{}
+	c.textFile(call, "a csv source", source, c.csvOptions(&source.Options), c.trapOptions(s), c.recordOptions(&source.Options))
+	return source
+}
+
+func (c *checker) csvSink(call *dsl.Call, to *writing) ir.Connector {
+	sink := &ir.CSV{}
+	defer c.validate(call, &sink.Options, len(c.problems))
+	c.fileSink(call, "a csv sink", &sink.File, to, c.csvOptions(&sink.Options))
+	return sink
+}
+
+// recordOptions are those that csv, jsonl and lines sources have in common.
+func (c *checker) recordOptions(o *csv.Options) options {
+	return options{
+		"skip":       func(e dsl.Expr) { o.Skip = int(c.integer(e, "skip", 0, math.MaxInt32)) },
+		"max_record": func(e dsl.Expr) { o.MaxRecord = c.size(e, "max_record") },
+	}
+}
+
+// csvOptions are those that csv sources and sinks have in common.
+func (c *checker) csvOptions(o *csv.Options) options {
+	shared := options{
+		"header":    func(e dsl.Expr) { o.NoHeader = !c.enabled(e, "header") },
+		"null":      func(e dsl.Expr) { o.Null = c.constantText(e, "null") },
+		"thousands": func(e dsl.Expr) { o.ThousandsMark = c.constantText(e, "thousands") },
+	}
+	for name, value := range map[string]*string{
+		"sep": &o.Separator, "encoding": &o.Encoding, "decimal": &o.DecimalMark,
+		"date_format": &o.DateFormat, "timestamp_format": &o.TimestampFormat, "zone": &o.Zone,
+	} {
+		shared[name] = func(e dsl.Expr) {
+			if *value = c.constantText(e, name); *value == "" {
+				c.fail(e, name+" cannot be empty", "leave the option out for its default")
+			}
+			if strings.HasSuffix(name, "_format") {
+				c.requireSpecifier(e, *value)
+			}
+		}
+	}
+	return shared
+}
+
+// textFile is fileSource for a connector that rt/csv reads.
+func (c *checker) textFile(call *dsl.Call, owner string, file *ir.CSV, own ...options) {
+	defer c.validate(call, &file.Options, len(c.problems))
+	c.fileSource(call, owner, &file.File, own...)
+}
+
+// validate checks the options together, unless there are more problems than before they were read.
+func (c *checker) validate(call *dsl.Call, o *csv.Options, before int) {
+	if err := o.Validate(); err != nil && len(c.problems) == before {
+		c.report(call, err.Error())
+	}
+}

@@ -1,0 +1,125 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/pipec-dev/pipec/ir"
+	"github.com/pipec-dev/pipec/ir/eval"
+)
+
+// asDecimal gives the decimal type that holds every value of an int or decimal type.
+func asDecimal(t ir.Type) ir.Type {
+	if t.Kind == ir.Int {
+		return decimalOf(ir.IntPrecision, 0).OrNull(t.Nullable)
+	}
+	return t
+}
+
+// whole is the number of digits before a decimal's point.
+func whole(t ir.Type) int { return t.Precision - t.Scale }
+
+// widen gives the type that holds the values of both a and b. A decimal's
+// precision may pass the maximum.
+func widen(a, b ir.Type) (ir.Type, bool) {
+	nullable := a.Nullable || b.Nullable
+	switch {
+	case a.Kind == ir.List && b.Kind == ir.List:
+		return widenList(a, b)
+	case a.Kind == b.Kind && a.Kind != ir.Decimal:
+		return a.OrNull(nullable), true
+	case !a.Kind.Numeric() || !b.Kind.Numeric():
+		return ir.Type{}, false
+	case a.Kind == ir.Float || b.Kind == ir.Float:
+		return floatType.OrNull(nullable), true
+	}
+	a, b = asDecimal(a), asDecimal(b)
+	scale := max(a.Scale, b.Scale)
+	return decimalOf(max(whole(a), whole(b))+scale, scale).OrNull(nullable), true
+}
+
+func capped(t ir.Type) ir.Type {
+	t.Precision = min(t.Precision, ir.MaxPrecision)
+	return t
+}
+
+// own gives the type that an operand brings to a mix, which is a decimal for a
+// literal if the mix has a decimal.
+func (c *checker) own(o operand, besideDecimal bool) ir.Type {
+	switch {
+	case o.value != nil:
+		return o.value.Type()
+	case besideDecimal && o.exact.kind != ir.Float:
+		return c.literalType(o)
+	}
+	return ir.Type{Kind: o.kind()}
+}
+
+// common gives the type to which all the operands widen, before it is capped.
+// The verb says what they are wanted for.
+func (c *checker) common(verb string, operands []operand) ir.Type {
+	if slices.ContainsFunc(operands, isList) && !slices.ContainsFunc(operands, isScalar) {
+		return c.commonList(verb, operands)
+	}
+	var decimal, float bool
+	for _, o := range operands {
+		decimal = decimal || o.kind() == ir.Decimal
+		float = float || o.value != nil && o.kind() == ir.Float
+	}
+	var all ir.Type
+	var first operand
+	for _, o := range operands {
+		if o.isNull() {
+			continue
+		}
+		t := c.own(o, decimal && !float)
+		if first.isNull() {
+			all, first = t, o
+		}
+		var ok bool
+		if all, ok = widen(all, t); !ok {
+			c.fail(o.at, fmt.Sprintf("cannot %s %s with %s", verb, first.describe(), o.describe()), c.reconcile(first, o))
+		}
+	}
+	if first.isNull() {
+		c.typed(operands[0])
+	}
+	return all
+}
+
+// reconcile suggests the conversion that brings two operands to one type.
+func (c *checker) reconcile(a, b operand) string {
+	if b.kind() == ir.String || b.kind() == ir.Date && a.kind() == ir.Timestamp || b.kind() == ir.Bool && a.kind() == ir.Int {
+		a, b = b, a
+	}
+	if a.member || b.member {
+		return notConverted
+	}
+	if isList(a) || isList(b) {
+		return ""
+	}
+	if hint := cmp.Or(c.misquoted(a, b), c.misquoted(b, a)); hint != "" {
+		return hint
+	}
+	to := c.own(b, false)
+	if text, ok := a.value.(*ir.Const); ok && a.kind() == ir.String {
+		if _, err := eval.Parse(text.Text, to); err != nil {
+			return c.conversion(b, stringType)
+		}
+	}
+	if _, text := a.value.(*ir.Ref); text && a.kind() == ir.String && b.exact != nil {
+		return fmt.Sprintf(`write "%s", or convert with %s(%s)`, c.text(b.at), to.Kind, c.text(a.at))
+	}
+	return when(ir.CanCast(a.kind(), to.Kind), c.conversion(a, to))
+}
+
+// unify brings the alternatives of an if or a ?? to one type.
+func (c *checker) unify(operands ...operand) ([]ir.Expr, ir.Type) {
+	result := capped(c.common("mix", operands))
+	values := make([]ir.Expr, len(operands))
+	for i, o := range operands {
+		values[i] = c.convert(o, result)
+	}
+	return values, result.OrNull(anyNullable(values))
+}
