@@ -122,7 +122,7 @@ func declaredAt(n ir.Node) ir.Pos {
 
 func (g *generator) declareEnd(connector ir.Connector, label, kind string, row ir.GoStruct, doc string, goType func(row jen.Code) jen.Code) {
 	a := &g.api
-	end := goEnd{name: a.argumentNames.fresh(exported(label), exported(kind)), row: row, rowType: g.goName(row.Name)}
+	end := goEnd{name: a.argumentNames.fresh(exported(label), exported(kind)), row: row, rowType: scalar.GoName(row.Name)}
 	if row.Name.Name == "" {
 		name := a.public.fresh(a.function+end.name, "Row")
 		end.rowType, end.row.Fields = jen.Id(name), slices.Clone(row.Fields)

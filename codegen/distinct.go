@@ -50,7 +50,7 @@ func (op *distinct) feed(f *flow, _ int) {
 	rec := key.record(op.layout)
 	rec.put(op.slots, values)
 	if op.position.field != 0 {
-		rec.set("SetInt", op.position.field, jen.Id(worker).Dot("Position").Call())
+		rec.set("SetInt", op.position.field, f.position().Expr.Code())
 	}
 	f.addRow(rec, table().Dot("Insert"), key.hash)
 }

@@ -38,6 +38,12 @@ func (fn *function) flow() *flow {
 	return &flow{function: fn, block: fn.prologue.Nested(), ready: map[ir.ColumnID]scalar.Value{}, pending: map[ir.ColumnID]source{}}
 }
 
+// nested continues the row in an inner block, which keeps to itself the columns
+// that it gets. cited is the line that it need not cite again, or 0.
+func (f *flow) nested(cited int) *flow {
+	return &flow{function: f.function, block: f.block.Nested(), ready: maps.Clone(f.ready), pending: maps.Clone(f.pending), lastLine: cited}
+}
+
 func (f *flow) add(statements ...jen.Code) { f.block.Add(statements...) }
 
 // define declares a variable and returns its name.
@@ -86,6 +92,11 @@ func (f *flow) eval(e ir.Expr, hint string) scalar.Value { return f.scope(e).Eva
 
 func (f *flow) test(e ir.Expr) scalar.Expr { return f.scope(e).Test(f.block, e) }
 
+// position is that of the row.
+func (*flow) position() scalar.Value {
+	return scalar.Value{Type: ir.Type{Kind: ir.Int}, Expr: scalar.Atom(jen.Id(worker).Dot("Position").Call())}
+}
+
 // skipIf drops the row.
 func (f *flow) skipIf(cond jen.Code) {
 	f.skips = true
@@ -126,7 +137,7 @@ func (f *flow) pass(n ir.Node) {
 			f.enter(use)
 			break
 		}
-		branch := &flow{function: f.function, block: f.block.Nested(), ready: maps.Clone(f.ready), pending: maps.Clone(f.pending)}
+		branch := f.nested(0)
 		branch.enter(use)
 		if branch.skips {
 			// A loop that runs once lets continue leave just this branch.

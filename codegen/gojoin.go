@@ -58,18 +58,12 @@ type fusedJoin struct{ *join }
 func (op fusedJoin) feed(f *flow, input int) {
 	probe, build := op.sides[input], op.sides[1-input]
 	table := f.hoist("table", member(op.field).Dot("Table").Call())
-	values := f.evalKeys(probe.keys)
-	for i, v := range values {
-		if v.Null != nil && probe.key.slots[i].null == (bit{}) {
-			f.skipIf(v.Null.Code())
-		}
-	}
-	key := f.searchKey(probe.key, values)
+	key := f.searchKey(probe.key, probe.evalKeys(f))
 	f.skipIf(jen.Add(table).Dot("Lacks").Call(key.hash))
 	f.columns(probe.columns) // once, however many rows match
 
 	match, end := f.block.Name("match"), f.block.Name("end")
-	each := &flow{function: f.function, block: f.block.Nested(), ready: maps.Clone(f.ready), pending: maps.Clone(f.pending)}
+	each := f.nested(0)
 	each.skipIf(key.differs(jen.Id(match), build.layout))
 	each.add(jen.If(jen.Id(worker).Dot("Cancelled").Call()).Block(jen.Return(jen.Id(worker).Dot("Stopped").Call(jen.Lit(""), jen.Nil()))))
 	for i, column := range build.columns {

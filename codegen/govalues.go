@@ -9,16 +9,9 @@ import (
 	"github.com/pipec-dev/pipec/ir"
 )
 
-// goName refers to a name in the user's code.
-func (g *generator) goName(name ir.GoName) *jen.Statement { return scalar.GoName(name) }
-
-// toGoStruct returns a row as a struct that user code may keep. The function
-// must have a worker. A value that does not fit its field is a row error at pos.
-func (f *flow) toGoStruct(s ir.GoStruct, values []scalar.Value, pos ir.Pos) jen.Code {
-	return f.fillStruct(f.gen.goName(s.Name), s, values, pos)
-}
-
-// fillStruct assigns fields one by one, as a literal cannot name promoted ones.
+// fillStruct returns a row as a struct that user code may keep. The function must
+// have a worker. A value that does not fit its field is a row error at pos.
+// Fields are assigned one by one, as a literal cannot name promoted ones.
 func (f *flow) fillStruct(goType jen.Code, s ir.GoStruct, values []scalar.Value, pos ir.Pos) jen.Code {
 	record := f.block.Name("record")
 	f.add(jen.Var().Id(record).Add(goType))

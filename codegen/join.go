@@ -105,6 +105,17 @@ func (side joinSide) provide(f *flow, padded bool, r func() *jen.Statement) {
 	}
 }
 
+// evalKeys drops a row with a null key, unless the side has a flag to store that in.
+func (side joinSide) evalKeys(f *flow) []scalar.Value {
+	values := f.evalKeys(side.keys)
+	for i, v := range values {
+		if v.Null != nil && side.key.slots[i].null == (bit{}) {
+			f.skipIf(v.Null.Code())
+		}
+	}
+	return values
+}
+
 // addCond writes a JoinSpec.Cond.
 func (op *join) addCond(g *generator) jen.Code {
 	f, name := g.newFunction("left", "right").flow(), g.members.Name(op.field+" matches")
@@ -124,20 +135,14 @@ func (op *join) addCond(g *generator) jen.Code {
 func (op *join) feed(f *flow, input int) {
 	side := op.sides[input]
 	writer := f.port("join "+side.name, member(op.field).Dot(side.name), "Writer")
-	values := f.evalKeys(side.keys)
-	for i, v := range values {
-		if v.Null != nil && side.key.slots[i].null == (bit{}) {
-			f.skipIf(v.Null.Code())
-		}
-	}
-	key := f.hashKey(side.key, values)
+	key := f.hashKey(side.key, side.evalKeys(f))
 	if !side.kept {
 		f.skipIf(writer().Dot("Rejects").Call(key.hash))
 	}
 	rec := key.record(side.layout)
 	rec.put(side.slots, f.columns(side.columns))
 	if input == 0 && op.position != 0 {
-		rec.set("SetInt", op.position, jen.Id(worker).Dot("Position").Call())
+		rec.set("SetInt", op.position, f.position().Expr.Code())
 	}
 	if op.rangeField != 0 {
 		op.putRange(f, rec, input)

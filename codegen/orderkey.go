@@ -14,11 +14,7 @@ func endsKey(keys []ir.SortKey, i int) bool {
 }
 
 func (f *flow) evalSortKeys(keys []ir.SortKey) []scalar.Value {
-	values := make([]scalar.Value, len(keys))
-	for i, key := range keys {
-		values[i] = f.eval(key.Value, "key")
-	}
-	return values
+	return f.evalKeys(ir.KeyValues(keys))
 }
 
 // orderKey spells a string that compares as the row's keys do, given their

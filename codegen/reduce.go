@@ -52,17 +52,10 @@ func (g *generator) addReduce(n *ir.Reduce) operator {
 	call := op.addCall(g, kernel[0])
 	spec := fields{}.add("Name", label(n, "reduce")).add("Layout", layoutSpec(n.Layout, reduceKeys(n, 0))).
 		add("Optional", jen.Index().Bool().Values(optional...)).
-		add("Func", jen.Lit(op.funcName())).
+		add("Func", jen.Lit(op.node.Func.Qualified())).
 		add("Line", jen.Lit(n.Pos.Line)).add("Column", jen.Lit(n.Pos.Column))
 	g.construct(op.field, "AddReduce", append([]jen.Code{spec.multiline(jen.Qual(execPath, "ReduceSpec")), call}, kernel[1:]...)...)
 	return op
-}
-
-func (op *reduce) funcName() string {
-	if name := op.node.Func; name.Path != "" {
-		return name.Package + "." + name.Name
-	}
-	return op.node.Func.Name
 }
 
 // addKernel writes the kernel for one emitted row.
@@ -78,7 +71,7 @@ func (op *reduce) addKernel(g *generator) []jen.Code {
 		})
 	}
 	return k.finish(n, "after "+op.field, "the reduce", loop{
-		param: jen.List(jen.Id("key").String(), jen.Id("emitted").Op("*").Add(g.goName(n.Out.Name))),
+		param: jen.List(jen.Id("key").String(), jen.Id("emitted").Op("*").Add(scalar.GoName(n.Out.Name))),
 		over:  func(bool) jen.Code { return jen.Range().Lit(1) }, // so that continue drops the row
 	})
 }
@@ -91,10 +84,10 @@ func (op *reduce) addLoad(g *generator, input int) jen.Code {
 	for i, s := range op.layouts[input].slots {
 		values[i] = f.block.Let(from.In.Fields[i].Column, s.load(jen.Id("in")))
 	}
-	loaded := f.toGoStruct(from.In, values, op.node.Pos)
+	loaded := f.fillStruct(scalar.GoName(from.In.Name), from.In, values, op.node.Pos)
 	f.add(jen.Op("*").Id("loaded").Op("=").Add(loaded), jen.Return(jen.Nil()))
-	g.addMethod(fmt.Sprintf("%s reads a row for an iterator of %s.", name, op.funcName()), name,
-		[]jen.Code{workerParam(), jen.Id("in").Add(rowType()), jen.Id("loaded").Op("*").Add(g.goName(from.In.Name))}, jen.Error(), f.body())
+	g.addMethod(fmt.Sprintf("%s reads a row for an iterator of %s.", name, op.node.Func.Qualified()), name,
+		[]jen.Code{workerParam(), jen.Id("in").Add(rowType()), jen.Id("loaded").Op("*").Add(scalar.GoName(from.In.Name))}, jen.Error(), f.body())
 	return member(name)
 }
 
@@ -110,22 +103,22 @@ func (op *reduce) addCall(g *generator, kernel jen.Code) jen.Code {
 	}
 	for i, from := range n.From {
 		rows, load := jen.Id(names.Name("rows")), jen.Add(op.addLoad(g, i)).Call(jen.Id(worker), jen.Id("in"), jen.Op("&").Id("loaded"))
-		body = append(body, jen.Add(rows).Op(":=").Func().Params(jen.Id("yield").Func().Params(g.goName(from.In.Name)).Bool()).Block(
+		body = append(body, jen.Add(rows).Op(":=").Func().Params(jen.Id("yield").Func().Params(scalar.GoName(from.In.Name)).Bool()).Block(
 			call("Each", jen.Lit(i), jen.Func().Params(jen.Id("in").Add(rowType())).Bool().Block(
-				jen.Var().Id("loaded").Add(g.goName(from.In.Name)),
+				jen.Var().Id("loaded").Add(scalar.GoName(from.In.Name)),
 				jen.Return(call("Check", load).Op("&&").Id("yield").Call(jen.Id("loaded"))),
 			)),
 		))
 		args = append(args, rows)
 	}
 	body = append(body,
-		jen.Id("emit").Op(":=").Func().Params(jen.Id("emitted").Add(g.goName(n.Out.Name))).Block(
+		jen.Id("emit").Op(":=").Func().Params(jen.Id("emitted").Add(scalar.GoName(n.Out.Name))).Block(
 			jen.If(call("BeginEmit")).Block(call("EndEmit", jen.Add(kernel).Call(jen.Id(worker), call("Key"), jen.Op("&").Id("emitted")))),
 		),
-		jen.Return(g.goName(n.Func).Call(append(args, jen.Id("emit"))...)),
+		jen.Return(scalar.GoName(n.Func).Call(append(args, jen.Id("emit"))...)),
 	)
 	name := g.members.Name("call " + op.field)
-	g.addMethod(fmt.Sprintf("%s calls %s for one key.", name, op.funcName()), name,
+	g.addMethod(fmt.Sprintf("%s calls %s for one key.", name, op.node.Func.Qualified()), name,
 		[]jen.Code{workerParam(), jen.Id("call").Qual(execPath, "Call")}, jen.Error(), body)
 	return member(name)
 }

@@ -91,9 +91,7 @@ func (g *generator) trapRank(n ir.Node) int {
 // inPositionOrder reports whether the rows of n have positions and arrive in their order.
 func inPositionOrder(n ir.Node) bool {
 	switch n := n.(type) {
-	case *ir.Scan:
-		return ir.Positioned(n)
-	case *ir.Sort:
+	case *ir.Scan, *ir.Sort:
 		return ir.Positioned(n)
 	case *ir.Exchange, *ir.Distinct:
 		return false

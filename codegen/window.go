@@ -18,9 +18,7 @@ const windowPath = rtPath + "/window"
 type number struct{ node *ir.Number }
 
 func (op number) feed(f *flow, _ int) {
-	f.provide(op.node.Position, func(*flow) scalar.Value {
-		return scalar.Value{Type: op.node.Position.Type, Expr: scalar.Atom(jen.Id(worker).Dot("Position").Call())}
-	})
+	f.provide(op.node.Position, (*flow).position)
 	f.column(op.node.Position)
 	f.pass(op.node)
 }

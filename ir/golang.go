@@ -4,6 +4,14 @@ package ir
 // which the job is generated.
 type GoName struct{ Path, Package, Name string }
 
+// Qualified spells the name as a job does.
+func (n GoName) Qualified() string {
+	if n.Path == "" {
+		return n.Name
+	}
+	return n.Package + "." + n.Name
+}
+
 // GoNull is how a Go type says null.
 type GoNull uint8
 

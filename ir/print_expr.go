@@ -83,7 +83,7 @@ func (p printer) call(e *Call) (string, int) {
 		}
 		return "not " + p.operand(e.Args[0], bindNot), bindNot
 	case GoCall:
-		return fmt.Sprintf("%s(%s)", formatGoName(e.Func.Name), args), bindAtom
+		return fmt.Sprintf("%s(%s)", e.Func.Name.Qualified(), args), bindAtom
 	case MakeList, ListLen, ListContains:
 		return listCall(e.Op, args), bindAtom
 	case IsNull, In:

@@ -6,14 +6,7 @@ import (
 	"github.com/pipec-dev/pipec/ir/spell"
 )
 
-func formatGoName(name GoName) string {
-	if name.Path == "" {
-		return name.Name
-	}
-	return name.Package + "." + name.Name
-}
-
-// The rest is for Format: Go declarations can change while a job's text does not.
+// These are for Format: Go declarations can change while a job's text does not.
 
 func formatGoType(t GoType) string {
 	text := fmt.Sprintf("%s as %s", t.Type, t.Base)

@@ -157,7 +157,7 @@ func (p printer) exchange(l Layout, keys []SortKey) string {
 }
 
 func (p printer) reduce(n *Reduce) string {
-	call := " | reduce " + formatGoName(n.Func)
+	call := " | reduce " + n.Func.Qualified()
 	if !n.Joins {
 		return p.exchange(n.Layout, n.From[0].Keys) + call
 	}
