@@ -211,23 +211,3 @@ func label(n ir.Node, what string) jen.Code {
 func (g *generator) position(pos ir.Pos) string {
 	return fmt.Sprintf("%s:%d:%d", g.plan.File, pos.Line, pos.Column)
 }
-
-// fields is a composite literal's fields, which unlike jen.Dict keep their order.
-type fields []jen.Code
-
-func (f fields) add(name string, value jen.Code) fields {
-	return append(f, jen.Id(name).Op(":").Add(value))
-}
-
-func (f fields) addIf(wanted bool, name string, value jen.Code) fields {
-	if !wanted {
-		return f
-	}
-	return f.add(name, value)
-}
-
-func (f fields) of(goType jen.Code) *jen.Statement { return jen.Add(goType).Values(f...) }
-
-func (f fields) multiline(goType jen.Code) *jen.Statement {
-	return jen.Add(goType).Custom(jen.Options{Open: "{", Close: "}", Separator: ",", Multi: true}, f...)
-}
