@@ -48,6 +48,8 @@ const usage = `usage: go run . [REPORT] [flags]
   outputs       the output methods
   stores        stores, against SQLite, a plain loop and redis-benchmark
   sql           databases, against their own clients
+  spark         sort, join_wide and group_many on a Spark cluster, against Spark SQL
+  spark-costs   what Spark adds for each stage, task, block and byte
   sweep         every stage, function, type and format on seeded data, against DuckDB
   editor        pipec check and the language server, on jobs of 500 lines
   data          only make the inputs

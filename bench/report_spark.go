@@ -1,11 +1,10 @@
 package main
 
 import (
-	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -20,8 +19,8 @@ func init() {
 	jobsOf["spark"] = []job{{name: "sort", query: sortRecords}, {name: "join_wide", query: joinWide}, {name: "group_many", query: groupMany}}
 }
 
-// sparkScales are the jobs' sizes at -scale 1, at which pipec spends under a quarter of its time starting.
-var sparkScales = map[string]float64{"sort": 4, "join_wide": 4, "group_many": 8}
+// sparkScales are the jobs' sizes at -scale 1, chosen for pipec to spend under a quarter of its time starting.
+var sparkScales = map[string]float64{"sort": 3.5, "join_wide": 7, "group_many": 7}
 
 // startupScale leaves a job next to no rows.
 const startupScale = 0.0001
@@ -38,13 +37,14 @@ func reportSpark(ctx context.Context, h *harness) (err error) {
 		return err
 	}
 	results := table{{"job", "scale", "pipec", "Spark SQL", "Spark SQL / pipec"}}
+	idle, err := raceOnSpark(ctx, p, cluster, job{name: "start-up", query: groupMany}, startupScale)
+	if err != nil {
+		return err
+	}
 	for _, j := range h.jobs {
-		var full, idle []measure.Cost
+		var full []measure.Cost
 		scale := h.scale * sparkScales[j.name]
-		if idle, err = raceOnSpark(ctx, p, cluster, j, startupScale); err == nil {
-			full, err = raceOnSpark(ctx, p, cluster, j, scale)
-		}
-		if err != nil {
+		if full, err = raceOnSpark(ctx, p, cluster, j, scale); err != nil {
 			break
 		}
 		cell := func(i int) string {
@@ -52,7 +52,8 @@ func reportSpark(ctx context.Context, h *harness) (err error) {
 		}
 		results = append(results, []string{j.name, fmt.Sprint(scale), cell(0), cell(1), ratioCell(full[1].Elapsed, full[0].Elapsed)})
 	}
-	caption := fmt.Sprintf("Seconds, median of %d, on two workers of one core each (the share of start-up: the same job on next to no rows).", h.runs)
+	caption := fmt.Sprintf("Seconds, median of %d, on two workers of one core each (the share of start-up: a job on 1,000 rows takes pipec %.1f and Spark SQL %.1f).",
+		h.runs, idle[0].Elapsed.Seconds(), idle[1].Elapsed.Seconds())
 	if !h.check {
 		caption += " Results were not checked."
 	}
@@ -79,17 +80,14 @@ func raceOnSpark(ctx context.Context, p pipec, cluster *sparkCluster, j job, sca
 	if !h.check {
 		return h.race(ctx, home, j, entrants, nil)
 	}
-	r := referee{shape: j.result}
-	costs, err = h.race(ctx, home, j, entrants, func(ctx context.Context, entrant, output string) error {
-		if err := joinSparkParts(output); err != nil {
-			return err
+	var first *lineDigest
+	return h.race(ctx, home, j, entrants, func(_ context.Context, _, output string) error {
+		digest, err := digestLines(output, j.result.Order != nil)
+		if first = cmp.Or(first, &digest); err == nil && digest != *first {
+			err = fmt.Errorf("its output has %+v, and pipec's %+v", digest, *first)
 		}
-		return r.inspect(ctx, entrant, output)
+		return err
 	})
-	if r.reference != nil {
-		err = errors.Join(err, r.reference.Close())
-	}
-	return costs, err
 }
 
 func (p pipec) buildForSpark(ctx context.Context, folder string, j job) error {
@@ -111,35 +109,6 @@ func sparkSQL(j job) string {
 		query = "SELECT * " + query
 	}
 	return script + fmt.Sprintf("spark.sql(%q).write.csv(%q, header=True, escape='\"', ignoreLeadingWhiteSpace=False, ignoreTrailingWhiteSpace=False)\n", query, j.output())
-}
-
-// joinSparkParts replaces a folder of parts, if path is one, with a file.
-func joinSparkParts(path string) error {
-	parts, err := filepath.Glob(path + "/part-*")
-	if len(parts) == 0 {
-		return err
-	}
-	joined, err := os.Create(path + ".joined")
-	if err != nil {
-		return err
-	}
-	for i, part := range parts {
-		err = errors.Join(err, appendPart(joined, part, i > 0), os.Remove(part))
-	}
-	return errors.Join(err, joined.Close(), os.RemoveAll(path), os.Rename(joined.Name(), path))
-}
-
-func appendPart(to io.Writer, path string, skipHeader bool) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	from := bufio.NewReader(file)
-	if skipHeader {
-		_, _ = from.ReadString('\n') // the copy meets the same error
-	}
-	_, err = io.Copy(to, from)
-	return errors.Join(err, file.Close())
 }
 
 // reportSparkCosts runs cmd/sparkcosts in a job's place.

@@ -17,6 +17,8 @@ type sparkCluster struct {
 	Master string
 	Env    []string
 	cmd    *exec.Cmd
+	// javaOptions go to every driver and executor.
+	javaOptions string
 }
 
 func startSpark(ctx context.Context, h *harness) (*sparkCluster, error) {
@@ -42,7 +44,27 @@ func startSpark(ctx context.Context, h *harness) (*sparkCluster, error) {
 	if err := json.NewDecoder(printed).Decode(c); err != nil {
 		return nil, errors.Join(fmt.Errorf("starting Spark: %w", err), c.stop())
 	}
+	if err := c.archiveClasses(ctx); err != nil {
+		return nil, errors.Join(err, c.stop())
+	}
 	return c, nil
+}
+
+const sparkRehearsal = `from pyspark.sql import SparkSession
+spark = SparkSession.builder.getOrCreate()
+spark.range(10).repartition(2).sort("id").rdd.map(lambda row: (row.id, 1)).partitionBy(2).collect()
+`
+
+// archiveClasses has the JVMs of both engines start from classes that are already
+// parsed. The less start-up takes, the smaller the inputs can be.
+func (c *sparkCluster) archiveClasses(ctx context.Context) error {
+	script, archive := filepath.Join(c.cmd.Dir, "rehearsal.py"), filepath.Join(c.cmd.Dir, "classes.jsa")
+	if err := os.WriteFile(script, []byte(sparkRehearsal), 0o644); err != nil {
+		return err
+	}
+	command := c.submit("--driver-java-options", "-XX:TieredStopAtLevel=1 -Xlog:disable -XX:ArchiveClassesAtExit="+archive, script)
+	c.javaOptions = "-XX:SharedArchiveFile=" + archive
+	return runTool(ctx, c.cmd.Dir, command[0], command[1:]...)
 }
 
 func (c *sparkCluster) stop() error {
@@ -52,6 +74,9 @@ func (c *sparkCluster) stop() error {
 
 // submit gives the command that runs an application on both workers.
 func (c *sparkCluster) submit(args ...string) []string {
-	return slices.Concat([]string{"env"}, c.Env,
-		[]string{"spark-submit", "--master", c.Master, "--total-executor-cores", "2", "--conf", "spark.log.level=ERROR"}, args)
+	return slices.Concat([]string{"env"}, c.Env, []string{
+		// A class path with a folder that holds files cannot be archived.
+		"SPARK_CONF_DIR=", "SPARK_SUBMIT_OPTS=" + c.javaOptions, "spark-submit", "--properties-file", filepath.Join(c.cmd.Dir, "spark-defaults.conf"),
+		"--master", c.Master, "--total-executor-cores", "2", "--conf", "spark.log.level=ERROR", "--conf", "spark.executor.extraJavaOptions=" + c.javaOptions,
+	}, args)
 }

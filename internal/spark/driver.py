@@ -11,6 +11,7 @@ import contextlib
 import ctypes
 import fcntl
 import json
+import logging
 import math
 import os
 import pickle
@@ -44,7 +45,6 @@ DEFAULTS = {
     "spark.shuffle.reduceLocality.enabled": "false",  # it would compete with the job's placement
     "spark.scheduler.minRegisteredResourcesRatio": "0.8",
     "spark.python.task.killTimeout": "0",
-    "spark.python.unix.domain.socket.enabled": "true",
 }
 
 Header = namedtuple("Header", "size channel partition stage task sequence unpacked checksum")
@@ -63,6 +63,7 @@ def bucket(number):
 
 def end_with_parent():
     """Spark stops a task by killing its Python worker, and knows nothing of the job's process."""
+    os.setpgrp()  # away from the hangup that Spark sends its workers, which would leave it no time to clean up
     ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGTERM)
 
 
@@ -71,9 +72,7 @@ def run_task(command, pieces):
     scratch = os.environ.get("SPARK_LOCAL_DIRS", tempfile.gettempdir()).split(",")[0]
     command = [SparkFiles.get(command[0]), "task", "--tmp", scratch, *command[1:]]
     with tempfile.TemporaryFile(dir=scratch) as errors:
-        task = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=errors, start_new_session=True, preexec_fn=end_with_parent
-        )
+        task = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=errors, preexec_fn=end_with_parent)
         try:
             for pipe in task.stdin, task.stdout:
                 with contextlib.suppress(PermissionError):  # the user's pipes may be at their limit
@@ -231,11 +230,12 @@ class Engine:
     def seq(self, items):
         return self.jvm.PythonUtils.toSeq(list(items))
 
-    def slots(self):
+    def slots(self, quiet):
         """Waits for executors, and returns how many tasks they run at once."""
         notice = threading.Timer(20, complain, ["waiting for Spark to grant executors"])
         notice.daemon = True
-        notice.start()
+        if not quiet:
+            notice.start()
         self.context.setJobDescription("wait for an executor")
         self.empty(1).count()
         notice.cancel()
@@ -266,6 +266,8 @@ def complain(message):
 
 def cause(error):
     """Returns why Spark gave up, without the traces."""
+    if isinstance(error, KeyboardInterrupt):
+        return "stopped by a signal"
     if not isinstance(error, Py4JJavaError):
         return "Spark has stopped"
     try:
@@ -294,11 +296,11 @@ def serve(engine, coordinator):
             try:
                 for block in engine.run(request["run"]) if "run" in request else engine.fetch(**request["fetch"]):
                     reply(block, blocks=1)
-            except (Py4JError, ConnectionResetError, ConnectionRefusedError) as error:
+            except (Py4JError, ConnectionResetError, ConnectionRefusedError, KeyboardInterrupt) as error:
                 engine.halt()
                 reply(error=cause(error))
                 coordinator.stdin.flush()
-                return False
+                return isinstance(error, KeyboardInterrupt)
             reply(done=True)
             coordinator.stdin.flush()
     return True
@@ -316,6 +318,8 @@ def configuration(task_mib):
     conf = SparkConf()
     for key, value in DEFAULTS.items():
         conf.setIfMissing(key, value)
+    if conf.get("spark.master", "").startswith("spark:"):  # on YARN, a socket's path would be too long
+        conf.setIfMissing("spark.python.unix.domain.socket.enabled", "true")
     heap = mebibytes(conf.get("spark.executor.memory", "1g"), "m")
     usual = max(384, int(heap * float(conf.get("spark.executor.memoryOverheadFactor", "0.1"))))
     overhead = mebibytes(conf.get("spark.executor.memoryOverhead", str(usual)), "m")
@@ -369,16 +373,15 @@ def interrupt(*_):
 
 def coordinate(engine, executable, flags):
     """Returns the job's exit status, and whether Spark did its part."""
-    command = [executable, "coordinate", str(engine.slots()), *flags]
-    coordinator = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True)
+    command = [executable, "coordinate", str(engine.slots("--quiet" in flags)), *flags]
+    coordinator = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, preexec_fn=os.setpgrp)
     served = True
     try:
         served = serve(engine, coordinator)
     except BrokenPipeError:
         pass  # the coordinator has failed, or no one reads the output
     except KeyboardInterrupt:
-        engine.halt()
-        coordinator.terminate()
+        coordinator.terminate()  # no task is running, and it may not be listening
     finally:
         on_stop(signal.SIG_IGN)
         coordinator.stdout.close()
@@ -389,6 +392,7 @@ def coordinate(engine, executable, flags):
 
 
 def main():
+    logging.disable()  # Py4J logs a trace for each call that is cut short
     on_stop(interrupt)
     link, flags = link_to_pipec()
     # With --deploy-mode cluster, --files puts it in the working folder.

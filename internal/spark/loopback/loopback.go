@@ -61,10 +61,16 @@ func Start(ctx context.Context, dir string, workers int, env ...string) (*Cluste
 	}
 	c := &Cluster{dir: dir, Env: append([]string{"SPARK_LOCAL_IP=127.0.0.1", "SPARK_LOCAL_HOSTNAME=127.0.0.1", "SPARK_CONF_DIR=" + dir}, env...)}
 	// A pyspark package belongs to the Python beside it, which need not be the first on the PATH.
-	if python, err := exec.LookPath(filepath.Join(filepath.Dir(launcher), "python3")); err == nil {
-		c.Env = append(c.Env, "PYSPARK_PYTHON="+python)
+	python := filepath.Join(filepath.Dir(launcher), "python3")
+	if found, _ := filepath.Glob(filepath.Join(launcher, "../../lib/python3.*/site-packages/pyspark")); len(found) > 0 {
+		// A home without pyspark.zip, which every Python would compile afresh, leaves them the installed package.
+		c.Env = append(c.Env, "PYSPARK_PYTHON="+python, "SPARK_HOME="+filepath.Join(dir, "home"))
+		err = os.Mkdir(filepath.Join(dir, "home"), 0o700)
+		for _, name := range []string{"bin", "jars"} {
+			err = errors.Join(err, os.Symlink(filepath.Join(found[0], name), filepath.Join(dir, "home", name)))
+		}
 	}
-	if err := os.WriteFile(filepath.Join(dir, "spark-defaults.conf"), []byte(settings), 0o600); err != nil {
+	if err := errors.Join(err, os.WriteFile(filepath.Join(dir, "spark-defaults.conf"), []byte(settings), 0o600)); err != nil {
 		return nil, err
 	}
 	if c.master, err = c.launch("master.Master", hosts[0]); err != nil {
@@ -118,6 +124,7 @@ func (c *Cluster) launch(class, host string, args ...string) (*Daemon, error) {
 	defer func() { _ = log.Close() }()
 	d.cmd = exec.Command(Launcher, append([]string{"org.apache.spark.deploy." + class, "--host", host, "--port", "0", "--webui-port", "0"}, args...)...)
 	d.cmd.Env = slices.Concat(os.Environ(), c.Env, []string{
+		"SPARK_CONF_DIR=", // it would be on the executors' class path, which keeps them from sharing loaded classes
 		"SPARK_LOCAL_HOSTNAME=" + host, "SPARK_DAEMON_JAVA_OPTS=" + daemonOptions, "SPARK_WORKER_DIR=" + filepath.Join(dir, "work"), "SPARK_LOCAL_DIRS=" + filepath.Join(dir, "local"),
 	})
 	d.cmd.Dir, d.cmd.Stdout, d.cmd.Stderr = dir, log, log
