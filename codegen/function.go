@@ -2,6 +2,8 @@ package codegen
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/dave/jennifer/jen"
 
@@ -28,8 +30,11 @@ type function struct {
 	fed         map[string]bool
 }
 
+// packageNames are the imports, beyond those that package scalar knows, which no variable may hide.
+const packageNames = "access files gz hashtable hive jsonl parquet s3 strconv window zst"
+
 func (g *generator) newFunction(reserved ...string) *function {
-	reserved = append(reserved, receiver, worker, "hashtable", "strconv")
+	reserved = slices.Concat(reserved, []string{receiver, worker}, strings.Fields(packageNames))
 	return &function{gen: g, prologue: scalar.NewFunc(reserved...), once: map[string]string{}, fed: map[string]bool{}}
 }
 

@@ -41,7 +41,7 @@ func (g *generator) addWindow(n *ir.Window) operator {
 }
 
 func (op *window) feed(f *flow, _ int) {
-	n, writer := op.node, f.port("window", member(op.field), "Writer")
+	n, writer := op.node, f.port("keyed", member(op.field), "Writer")
 	var keys []ir.SortKey
 	for _, key := range n.Keys {
 		keys = append(keys, ir.SortKey{Value: key})
@@ -71,7 +71,7 @@ type windowKernel struct {
 }
 
 func newWindowKernel(g *generator, op *window) *windowKernel {
-	k := &windowKernel{window: op, function: g.newFunction("rows", "i", "state", "window")}
+	k := &windowKernel{window: op, function: g.newFunction("rows", "i", "state")}
 	k.perKey, k.states.layout = k.flow(), &k.state
 	return k
 }
