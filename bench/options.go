@@ -62,7 +62,7 @@ type options struct {
 	engines []engineKind
 	runs    int
 	check   bool
-	purego bool
+	purego  bool
 	scale   float64
 	timeout time.Duration
 }
