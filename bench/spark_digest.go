@@ -11,7 +11,7 @@ import (
 )
 
 // lineDigest stands for the rows of a CSV output, in any order. Package compare
-// would take longer over these outputs than the engines do to write them.
+// reads neither a folder of parts, nor gigabytes whose ties may differ in order.
 type lineDigest struct {
 	Header    string
 	Rows, Sum uint64

@@ -329,7 +329,7 @@ def configuration(task_mib):
 
 def task_settings(flags):
     """Returns the job flags that tasks take, and their memory in MiB."""
-    parser = argparse.ArgumentParser(prog="driver.py", usage=argparse.SUPPRESS, add_help=False, allow_abbrev=False)
+    parser = argparse.ArgumentParser(prog="pipec", usage=argparse.SUPPRESS, add_help=False, allow_abbrev=False)
     parser.add_argument("--memory", "-memory", default=TASK_MEMORY)
     parser.add_argument("--tmp", "-tmp")
     common, rest = parser.parse_known_args(flags)
