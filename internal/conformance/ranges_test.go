@@ -57,14 +57,14 @@ func TestIndexedRangesGiveWhatEveryPairDoes(t *testing.T) {
 	}
 }
 
-func TestARangeThatFailsIsReported(t *testing.T) {
+func TestARangeThatFailsIsReportedAndNullsAreNotPaired(t *testing.T) {
 	t.Parallel()
-	job := jobtest.Build(t, `source s = csv("-") { n int }
-s | join s as t on s.n >= t.n and s.n <= t.n + 1 | group { n = count() } | write csv("-")`)
-	// Trying every pair of these would take minutes.
+	job := jobtest.Build(t, `source s = csv("-") { n int? }
+s | join s as t on s.n >= t.n - 1 and s.n < t.n + 1 | group { n = count() } | write csv("-")`)
+	// Trying every pair of these would take minutes, and so would pairing the nulls as if they had failed.
 	var rows strings.Builder
 	for n := range 200_000 {
-		fmt.Fprintln(&rows, n)
+		fmt.Fprintf(&rows, "%d\n\n", n)
 	}
 	if got := job.RunWithInput(t, t.TempDir(), "n\n"+rows.String()); got.Stdout != "n\n399999\n" {
 		t.Errorf("got %+v", got)
