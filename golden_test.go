@@ -96,7 +96,9 @@ func (c goldenCase) run(t *testing.T, program toolchain.Program) jobtest.Files {
 	if diff := cmp.Diff(one, four); diff != "" {
 		t.Errorf("output differs (-1 worker +4 workers):\n%s", diff)
 	}
-	c.checkOnCluster(t, binary, one)
+	if !testing.Short() {
+		c.checkOnCluster(t, binary, one)
+	}
 	return one
 }
 
@@ -139,7 +141,7 @@ func (c goldenCase) compare(t *testing.T, got jobtest.Files) {
 
 // vet checks the expected Go, which the cases have shown to be what is generated.
 func vet(t *testing.T, packages []string) {
-	if t.Failed() || len(packages) == 0 {
+	if t.Failed() || testing.Short() || len(packages) == 0 {
 		return
 	}
 	if output, err := exec.Command("go", append([]string{"vet"}, packages...)...).CombinedOutput(); err != nil {
