@@ -16,7 +16,7 @@ import (
 func (g *generator) bindParam(param *ir.Param) (always bool) {
 	a, field := &g.api, g.params[param]
 	name := a.argumentNames.fresh(exported(param.Name), "")
-	t, value := scalar.NaturalType(param.Type.NotNull()), a.get(name)
+	t, value := ir.UsualGoType(param.Type.NotNull()), a.get(name)
 	goType, optional := scalar.UserType(t), param.Default != nil || param.Type.Nullable
 	fallback := "null"
 	if param.Default != nil {

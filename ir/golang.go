@@ -25,8 +25,7 @@ const (
 // GoType is how a Go value holds a value of the language.
 type GoType struct {
 	Type Type
-	// Base is a predeclared number type, "string", "bool", "[]byte",
-	// "time.Time", "rt.Date", "rt.Decimal", GoSlice or GoSeq.
+	// Base is a predeclared number type, "string", "bool", or one of the constants below.
 	Base string
 	// Element is set for a list.
 	Element *GoType
@@ -37,6 +36,34 @@ type GoType struct {
 	// Field is V, and the field beside Valid.
 	Wrapper GoName
 	Field   string
+}
+
+// The values of GoType.Base that Go does not predeclare.
+const (
+	GoBytes   = "[]byte"
+	GoTime    = "time.Time"
+	GoDate    = "rt.Date"
+	GoDecimal = "rt.Decimal"
+	GoSlice   = "slice"
+	// GoSeq is only for the result of a call that is the List of an Explode.
+	GoSeq = "iter.Seq"
+)
+
+var usualBases = map[Kind]string{
+	Int: "int64", Float: "float64", Decimal: GoDecimal, String: "string",
+	Bytes: GoBytes, Bool: "bool", Date: GoDate, Timestamp: GoTime, List: GoSlice,
+}
+
+// UsualGoType is the Go type that holds t where the user names none.
+func UsualGoType(t Type) GoType {
+	held := GoType{Type: t, Base: usualBases[t.Kind]}
+	if t.Kind == List {
+		held.Element = new(UsualGoType(t.Element()))
+	}
+	if t.Nullable {
+		held.Null = NullPointer
+	}
+	return held
 }
 
 // GoStruct is a Go struct that stands for a row.

@@ -21,13 +21,6 @@ const (
 	Split Op = "split"
 )
 
-// The values of GoType.Base for a list.
-const (
-	GoSlice = "slice"
-	// GoSeq is only for the result of a call that is the List of an Explode.
-	GoSeq = "iter.Seq"
-)
-
 // Encoding describes the elements of a list type to package rt/list.
 func (t Type) Encoding() encoded.Of {
 	return encoded.Of{Kind: encoded.Kind(t.elementKind), Precision: t.Precision, Scale: t.Scale, Nullable: t.elementNullable}

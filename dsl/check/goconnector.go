@@ -20,7 +20,7 @@ func (c *checker) requireGenerated(call *dsl.Call) {
 func generatedRow(fields []field) ir.GoStruct {
 	var row ir.GoStruct
 	for _, f := range fields {
-		row.Fields = append(row.Fields, ir.GoField{Column: f.column.Name, Type: usualGoType(f.column.Type)})
+		row.Fields = append(row.Fields, ir.GoField{Column: f.column.Name, Type: ir.UsualGoType(f.column.Type)})
 	}
 	return row
 }

@@ -14,28 +14,11 @@ import (
 
 const runtimePath = "github.com/pipec-dev/pipec/rt"
 
-// usualBases are the Go types that hold each kind where the user names none.
-var usualBases = map[ir.Kind]string{
-	ir.Int: "int64", ir.Float: "float64", ir.Decimal: "rt.Decimal", ir.String: "string",
-	ir.Bytes: "[]byte", ir.Bool: "bool", ir.Date: "rt.Date", ir.Timestamp: "time.Time",
-}
-
 // valueStructs are the Go structs that stand for single values.
 var valueStructs = []struct {
 	path, name string
 	kind       ir.Kind
 }{{"time", "Time", ir.Timestamp}, {runtimePath, "Date", ir.Date}, {runtimePath, "Decimal", ir.Decimal}}
-
-func usualGoType(t ir.Type) ir.GoType {
-	held := ir.GoType{Type: t, Base: usualBases[t.Kind]}
-	if t.Kind == ir.List {
-		held.Base, held.Element = ir.GoSlice, new(usualGoType(t.Element()))
-	}
-	if t.Nullable {
-		held.Null = ir.NullPointer
-	}
-	return held
-}
 
 var errNoValue = errors.New("use a number, string, bool, []byte, time.Time, rt.Date or rt.Decimal, or a pointer, sql.Null or slice of one")
 
@@ -93,7 +76,7 @@ func (c *checker) plainGoType(t types.Type) (ir.GoType, error) {
 		held = ir.GoType{Type: ir.Type{Kind: basicKind(under)}, Base: types.Typ[under.Kind()].Name()}
 	case *types.Slice:
 		if types.Identical(under.Elem(), types.Typ[types.Byte]) {
-			held = usualGoType(ir.Type{Kind: ir.Bytes})
+			held = ir.UsualGoType(ir.Type{Kind: ir.Bytes})
 			break
 		}
 		var err error
@@ -103,10 +86,10 @@ func (c *checker) plainGoType(t types.Type) (ir.GoType, error) {
 	}
 	for _, known := range valueStructs {
 		if isNamed(t, known.path, known.name) {
-			return usualGoType(ir.Type{Kind: known.kind}), nil
+			return ir.UsualGoType(ir.Type{Kind: known.kind}), nil
 		}
 		if derives(t, known.path, known.name) {
-			held = usualGoType(ir.Type{Kind: known.kind})
+			held = ir.UsualGoType(ir.Type{Kind: known.kind})
 		}
 	}
 	if held.Type.Kind == 0 {
