@@ -52,6 +52,3 @@ func editDistance(a, b []rune) int {
 	}
 	return row[len(b)]
 }
-
-// Quote is spell.Name.
-func Quote(name string) string { return spell.Name(name) }

@@ -1,7 +1,6 @@
 package ir_test
 
 import (
-	"strings"
 	"testing"
 
 	"github.com/pipec-dev/pipec/dsl/check"
@@ -107,14 +106,5 @@ func TestFormatHoldsWhatTheTextDoesNotShow(t *testing.T) {
 			t.Errorf("%s and %s give the same text", name, other)
 		}
 		seen[ir.Format(plan)] = name
-	}
-}
-
-func TestSizes(t *testing.T) {
-	got := strings.Join([]string{
-		ir.FormatRows(0.4), ir.FormatRows(999), ir.FormatRows(1520), ir.FormatRows(999_900), ir.FormatBytes(80), ir.FormatBytes(3 << 19),
-	}, ", ")
-	if want := "0, 999, 1.5k, 1M, 80 B, 1.5 MiB"; got != want {
-		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/pipec-dev/pipec/ir"
+	"github.com/pipec-dev/pipec/rt/units"
 )
 
 // chooseBuildSides makes each hash join hold its smaller side in memory, and
@@ -95,11 +96,11 @@ func (l load) String() string {
 	if !l.known {
 		return l.name + " (size unknown)"
 	}
-	rows := ir.FormatRows(l.rows) + " rows"
+	rows := units.RoughCount(l.rows) + " rows"
 	if math.Round(l.rows) == 1 {
 		rows = "1 row"
 	}
-	return fmt.Sprintf("%s (about %s, %s)", l.name, rows, ir.FormatBytes(l.bytes()))
+	return fmt.Sprintf("%s (about %s, %s)", l.name, rows, units.RoughBytes(l.bytes()))
 }
 
 // leastShare keeps a side that happens to be empty beside today's data from

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/pipec-dev/pipec/ir"
+	"github.com/pipec-dev/pipec/rt/units"
 )
 
 const (
@@ -76,13 +77,13 @@ func (c checkpointer) saved(n ir.Node) bool {
 // parts from their reader, let a rerun skip a put, make a limit read all its
 // input, and take Go calls off the workers that a rebalance gave them.
 func (c checkpointer) permits(n ir.Node, above observation) bool {
-	if len(c.uses[n]) == 0 || !c.estimator.profile(n).known || c.saved(streamStart(n)) {
+	if len(c.uses[n]) == 0 || !c.estimator.profile(n).known || c.saved(ir.StreamStart(n)) {
 		return false
 	}
-	if _, exchanged := streamStart(n).(*ir.Exchange); exchanged || above.parts != nil && ir.Exchanged(n) != nil {
+	if _, exchanged := ir.StreamStart(n).(*ir.Exchange); exchanged || above.parts != nil && ir.Exchanged(n) != nil {
 		return false
 	}
-	return !slices.ContainsFunc(upstream(n), isPut) && !c.reaches(n, func(use ir.Use) bool {
+	return !slices.ContainsFunc(ir.Upstream(n), isPut) && !c.reaches(n, func(use ir.Use) bool {
 		group, isGroup := use.Node.(*ir.Group)
 		return isLimit(use.Node) || isGroup && group.Clustered || c.saved(use.Node)
 	})
@@ -100,28 +101,9 @@ func (c checkpointer) reaches(n ir.Node, wanted func(ir.Use) bool) bool {
 	})
 }
 
-func passesThrough(use ir.Use) bool {
-	switch n := use.Node.(type) {
-	case *ir.Merge:
-		return true
-	case *ir.StoreAccess:
-		return !n.Put
-	case *ir.Join:
-		return n.Strategy == ir.HashStrategy && !isBuilt(use)
-	default:
-		return streams(n)
-	}
-}
-
-// isBuilt reports whether the use is the side that a hash join holds in memory.
-func isBuilt(use ir.Use) bool {
-	join, ok := use.Node.(*ir.Join)
-	return ok && join.Strategy == ir.HashStrategy && (use.Input == 0) == (join.Build == ir.LeftSide)
-}
-
 // reusable reports whether a rerun can know that the rows of n are the same.
 func (c checkpointer) reusable(n ir.Node) bool {
-	return !slices.ContainsFunc(upstream(n), func(n ir.Node) bool {
+	return !slices.ContainsFunc(ir.Upstream(n), func(n ir.Node) bool {
 		switch n := n.(type) {
 		case *ir.Scan:
 			_, literal := n.Source.Connector.(*ir.Rows)
@@ -148,7 +130,7 @@ func (c checkpointer) chooseToStream(n ir.Node) {
 		return
 	}
 	var before float64
-	for _, below := range upstream(n) {
+	for _, below := range ir.Upstream(n) {
 		before += c.seconds[below]
 	}
 	size := c.bytes(n)
@@ -161,11 +143,11 @@ func (c checkpointer) chooseToStream(n ir.Node) {
 			return false
 		}
 		probe, build := *join.Inputs()[use.Input], *join.Inputs()[1-use.Input]
-		if !slices.Contains(upstream(build), n) || c.bytes(probe) < size {
+		if !slices.Contains(ir.Upstream(build), n) || c.bytes(probe) < size {
 			return false
 		}
 		c.reasons[n] = fmt.Sprintf("inserted because these rows (about %s) feed both sides of the join at line %d, which can then stream one side rather than keep %s of it",
-			ir.FormatBytes(size), lineOf(join), ir.FormatBytes(c.bytes(probe)))
+			units.RoughBytes(size), lineOf(join), units.RoughBytes(c.bytes(probe)))
 		return true
 	})
 }
@@ -198,6 +180,6 @@ func (c checkpointer) chooseToResume(candidates []ir.Node) bool {
 		place = "before a join's build side"
 	}
 	c.reasons[best] = fmt.Sprintf("inserted %s: storing about %s here spares a rerun about %.0f%% of the job",
-		place, ir.FormatBytes(c.bytes(best)), 100*bestSaving/c.total)
+		place, units.RoughBytes(c.bytes(best)), 100*bestSaving/c.total)
 	return true
 }

@@ -13,17 +13,17 @@ func clusterGroups(plan *ir.Plan, _ Data) {
 			note(group, "exchanges partial results by hash, since the rows of one key may reach any worker")
 		default:
 			group.Clustered = true
-			note(group, "needs no exchange: line %d gives the rows of each key together", lineOf(streamStart(group.Input)))
+			note(group, "needs no exchange: line %d gives the rows of each key together", lineOf(ir.StreamStart(group.Input)))
 		}
 	}
 }
 
 func arrivesClustered(group *ir.Group) bool {
-	keys := groupKeys(group)
+	keys := group.KeyValues()
 	isKeys := func(exprs []ir.Expr) bool {
 		return len(keys) > 0 && containsExprs(keys, exprs) && containsExprs(exprs, keys)
 	}
-	switch start := streamStart(group.Input).(type) {
+	switch start := ir.StreamStart(group.Input).(type) {
 	case *ir.Exchange:
 		if start.Method == ir.Grouped {
 			return isKeys(ir.Partitioned(group.Input).Keys)
@@ -34,20 +34,4 @@ func arrivesClustered(group *ir.Group) bool {
 	}
 	order := ir.KeyValues(ir.Arrival(group.Input))
 	return isKeys(order[:min(len(keys), len(order))])
-}
-
-func groupKeys(group *ir.Group) []ir.Expr {
-	var keys []ir.Expr
-	for _, key := range group.Keys {
-		keys = append(keys, key.Value)
-	}
-	return keys
-}
-
-// streamStart returns the node out of which rows stream to n.
-func streamStart(n ir.Node) ir.Node {
-	for streams(n) {
-		n = *n.Inputs()[0]
-	}
-	return n
 }

@@ -41,7 +41,7 @@ func (d anyParams) Sample(source *ir.Source) *Sample {
 	if sample == nil || len(sample.Order) == 0 {
 		return sample
 	}
-	if _, constant := fileOf(source).Path.(*ir.Const); constant {
+	if _, constant := textFileOf(source).Path.(*ir.Const); constant {
 		return sample
 	}
 	unordered := *sample

@@ -198,7 +198,7 @@ func (e *estimator) deduplicate(in profile, keys []ir.Expr) profile {
 }
 
 func (e *estimator) group(in profile, n *ir.Group) profile {
-	out := e.deduplicate(in, groupKeys(n))
+	out := e.deduplicate(in, n.KeyValues())
 	out.columns = e.assign(in, n.Keys)
 	for id, column := range out.columns {
 		out.columns[id] = column.changed(func(v *valueProfile) { v.table = max(v.distinct, out.rows) })

@@ -111,7 +111,7 @@ func (e *estimator) column(in profile, x ir.Expr) *columnProfile {
 
 // evaluate gives x in a sampled row, or nil if it fails or cannot be known.
 func (e *estimator) evaluate(in profile, x ir.Expr, row int) *ir.Const {
-	if callsGo(x) {
+	if ir.CallsGo(x) {
 		return nil
 	}
 	v, err := eval.Expr(x, eval.Env{

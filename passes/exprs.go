@@ -57,16 +57,7 @@ func (d definitions) inline(e ir.Expr) ir.Expr {
 
 // fails reports whether e reads a column whose value is risky.
 func (d definitions) fails(e ir.Expr) bool {
-	return slices.ContainsFunc(ir.Refs(e), func(c ir.Column) bool { return risky(d[c.ID]) })
-}
-
-// risky reports whether e must not run on more rows than as written, nor more
-// often: it can fail, or it calls Go, whose cost and effects even a try leaves.
-func risky(e ir.Expr) bool { return ir.CanFail(e) || callsGo(e) }
-
-func callsGo(e ir.Expr) bool {
-	call, ok := e.(*ir.Call)
-	return ok && (call.Op == ir.GoCall || slices.ContainsFunc(call.Args, callsGo))
+	return slices.ContainsFunc(ir.Refs(e), func(c ir.Column) bool { return ir.Risky(d[c.ID]) })
 }
 
 // goFuncs lists the function of each Go call in the expressions of n.
@@ -118,4 +109,9 @@ func containsExpr(exprs []ir.Expr, e ir.Expr) bool {
 
 func containsExprs(exprs, some []ir.Expr) bool {
 	return !slices.ContainsFunc(some, func(e ir.Expr) bool { return !containsExpr(exprs, e) })
+}
+
+func either(a, b ir.Expr, pos ir.Pos) ir.Expr {
+	result := ir.Type{Kind: ir.Bool, Nullable: a.Type().Nullable || b.Type().Nullable}
+	return &ir.Call{Op: ir.Or, Args: []ir.Expr{a, b}, Result: result, Pos: pos}
 }

@@ -45,7 +45,7 @@ func soleInequality(join *ir.Join) (found inequality, ok bool) {
 			continue
 		}
 		call := callOf(part, ir.Ne, ir.Lt, ir.Le, ir.Gt, ir.Ge)
-		if ok || call == nil || risky(call) {
+		if ok || call == nil || ir.Risky(call) {
 			return found, false
 		}
 		side := slices.IndexFunc(call.Args, right.covers)

@@ -18,7 +18,7 @@ func factored(cond ir.Expr) []ir.Expr {
 			continue
 		}
 		left, right := factored(or.Args[0]), factored(or.Args[1])
-		common := slices.DeleteFunc(slices.Clone(left), func(e ir.Expr) bool { return risky(e) || !containsExpr(right, e) })
+		common := slices.DeleteFunc(slices.Clone(left), func(e ir.Expr) bool { return ir.Risky(e) || !containsExpr(right, e) })
 		if len(common) == 0 {
 			terms = append(terms, term)
 			continue

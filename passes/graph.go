@@ -53,25 +53,12 @@ func trapped(n ir.Node) bool { return n.Info().Trap != nil }
 // it were dropped or merged into another node.
 func marked(n ir.Node) bool { return trapped(n) || n.Info().Label != "" || n.Info().Parallelism != 0 }
 
-// streams reports whether n only looks at each row as it goes by.
-func streams(n ir.Node) bool {
-	switch n.(type) {
-	case *ir.Filter, *ir.Project, *ir.Assert, *ir.Explode:
-		return true
-	default:
-		return false
-	}
-}
-
-// upstream lists n and every node under it.
-func upstream(n ir.Node) []ir.Node { return (&ir.Plan{Roots: []ir.Node{n}}).Nodes() }
-
 func lineOf(n ir.Node) int { return n.Info().Pos.Line }
 
 // sourceNames names the rows of n for a reason, by the sources under it.
 func sourceNames(n ir.Node) string {
 	var names []string
-	for _, below := range upstream(n) {
+	for _, below := range ir.Upstream(n) {
 		if scan, ok := below.(*ir.Scan); ok {
 			names = append(names, scan.Source.Name)
 		}
@@ -135,8 +122,33 @@ func assignmentsOf(n ir.Node) []ir.Assignment {
 	}
 }
 
-// fileOf returns the source's connector if it reads text files, else nil.
-func fileOf(source *ir.Source) *ir.CSV {
+// textFileOf returns the source's connector if it reads text files, else nil.
+func textFileOf(source *ir.Source) *ir.CSV {
 	file, _ := source.Connector.(*ir.CSV)
 	return file
+}
+
+// passesThrough reports whether the rows of a use go on without being kept.
+func passesThrough(use ir.Use) bool {
+	switch n := use.Node.(type) {
+	case *ir.Merge:
+		return true
+	case *ir.StoreAccess:
+		return !n.Put
+	case *ir.Join:
+		return n.Strategy == ir.HashStrategy && !isBuilt(use)
+	default:
+		return ir.Streams(n)
+	}
+}
+
+// isBuilt reports whether the use is the side that a hash join holds in memory.
+func isBuilt(use ir.Use) bool {
+	join, ok := use.Node.(*ir.Join)
+	return ok && join.Strategy == ir.HashStrategy && join.Builds(use.Input)
+}
+
+func isLimit(n ir.Node) bool {
+	sort, ok := n.(*ir.Sort)
+	return ok && len(sort.Keys) == 0
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/pipec-dev/pipec/ir"
+	"github.com/pipec-dev/pipec/rt/units"
 )
 
 // orderJoins rebuilds each tree of inner joins in its cheapest shape. Without
@@ -62,7 +63,7 @@ func movable(n ir.Node) *ir.Join {
 // if it moved. A hint or an option belongs to the join as it was written.
 func unconstrained(join *ir.Join) bool {
 	return join.Build == "" && join.Strategy == "" && !marked(join) &&
-		!slices.ContainsFunc(ir.Exprs(join), func(e *ir.Expr) bool { return risky(*e) })
+		!slices.ContainsFunc(ir.Exprs(join), func(e *ir.Expr) bool { return ir.Risky(*e) })
 }
 
 // joinUnder returns the movable join whose rows n gives to its only reader, if any.
@@ -99,7 +100,7 @@ func (g *joinGraph) build(t *joinTree) ir.Node {
 	left, right := sourceNames(join.Left), sourceNames(join.Right)
 	if g.known() {
 		note(join, "pairs %s with %s in the cheapest order found for %d inputs: %s and %s rows give about %s",
-			left, right, len(g.inputs), ir.FormatRows(t.left.rows), ir.FormatRows(t.right.rows), ir.FormatRows(t.rows))
+			left, right, len(g.inputs), units.RoughCount(t.left.rows), units.RoughCount(t.right.rows), units.RoughCount(t.rows))
 	} else {
 		note(join, "pairs %s with %s, in an order that avoids a cross join", left, right)
 	}

@@ -86,9 +86,9 @@ func graphOf(root *ir.Join, r readers, e *estimator, used columnSet) *joinGraph 
 			}
 			g.owner[column.ID] = 1 << i
 		}
-		below := upstream(input.node)
+		below := ir.Upstream(input.node)
 		for j, other := range g.inputs {
-			if slices.Contains(below, streamStart(other.node)) {
+			if slices.Contains(below, ir.StreamStart(other.node)) {
 				g.inputs[j].feeds |= 1 << i
 			}
 		}

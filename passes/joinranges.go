@@ -35,7 +35,7 @@ func rangesOf(join *ir.Join) (ranges []ir.JoinRange) {
 	left, right := setOf(join.Left.Columns()), setOf(join.Right.Columns())
 	for _, part := range ir.Conjuncts(join.Cond) {
 		call := callOf(part, ir.Lt, ir.Le, ir.Gt, ir.Ge)
-		if call == nil || callsGo(call) || left.covers(call) || right.covers(call) {
+		if call == nil || ir.CallsGo(call) || left.covers(call) || right.covers(call) {
 			continue
 		}
 		r := ir.JoinRange{Left: call.Args[0], Right: call.Args[1], LeftBelow: call.Op == ir.Lt || call.Op == ir.Le}

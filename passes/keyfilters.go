@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/pipec-dev/pipec/ir"
+	"github.com/pipec-dev/pipec/rt/units"
 )
 
 // maxKeyShare is the largest share of rows that a key filter may be expected to keep.
@@ -37,7 +38,7 @@ func filterSide(plan *ir.Plan, data Data, join *ir.Join, side, other *joinSide) 
 		input := *keyed.Inputs()[0]
 		for _, from := range keySources(*other.input, other.key(key)) {
 			// Rows that had to wait for themselves would all be kept.
-			if slices.ContainsFunc(upstream(from.node), func(n ir.Node) bool { return slices.Contains(upstream(input), n) }) {
+			if slices.ContainsFunc(ir.Upstream(from.node), func(n ir.Node) bool { return slices.Contains(ir.Upstream(input), n) }) {
 				continue
 			}
 			filter := &ir.Join{
@@ -53,7 +54,7 @@ func filterSide(plan *ir.Plan, data Data, join *ir.Join, side, other *joinSide) 
 		return
 	}
 	note(best, "added so that line %d gets only keys that the join at line %d can match: about %s of %s rows",
-		lineOf(stage), lineOf(join), ir.FormatRows(e.profile(best).rows), ir.FormatRows(e.profile(best.Left).rows))
+		lineOf(stage), lineOf(join), units.RoughCount(e.profile(best).rows), units.RoughCount(e.profile(best.Left).rows))
 	*stage.Inputs()[0] = best
 }
 
@@ -69,7 +70,7 @@ func keyFilterCost(e *estimator, filter *ir.Join) float64 {
 // keyedUnder returns the lowest group, distinct or window that the rows of n
 // come from and that keeps those of a value together, and that value on its input.
 func keyedUnder(n ir.Node, value ir.Expr, r readers) (keyed ir.Node, below ir.Expr) {
-	for ; !r.shared(n) && !trapped(n) && !risky(value); n = *n.Inputs()[0] {
+	for ; !r.shared(n) && !trapped(n) && !ir.Risky(value); n = *n.Inputs()[0] {
 		switch n := n.(type) {
 		case *ir.Filter:
 			continue
@@ -85,7 +86,7 @@ func keyedUnder(n ir.Node, value ir.Expr, r readers) (keyed ir.Node, below ir.Ex
 		if value = restate(value); value == nil {
 			break
 		}
-		if _, sorts := n.(*ir.Sort); !sorts && !streams(n) {
+		if _, sorts := n.(*ir.Sort); !sorts && !ir.Streams(n) {
 			keyed, below = n, value
 		}
 	}
@@ -104,7 +105,7 @@ func keySources(n ir.Node, value ir.Expr) []keySource {
 	var visit func(ir.Node, ir.Expr)
 	visit = func(n ir.Node, value ir.Expr) {
 		seen := func(s keySource) bool { return s.node == n && ir.Equal(s.value, value) }
-		if risky(value) || !setOf(n.Columns()).covers(value) || slices.ContainsFunc(found, seen) {
+		if ir.Risky(value) || !setOf(n.Columns()).covers(value) || slices.ContainsFunc(found, seen) {
 			return
 		}
 		found = append(found, keySource{n, value})

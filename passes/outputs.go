@@ -56,7 +56,7 @@ func onlyWritten(n ir.Node, uses map[ir.Node][]ir.Use, suits func(*ir.CSV) bool)
 	return !slices.ContainsFunc(uses[n], func(use ir.Use) bool {
 		write, ok := use.Node.(*ir.Write)
 		if !ok {
-			return !streams(use.Node) || trapped(use.Node) || !onlyWritten(use.Node, uses, suits)
+			return !ir.Streams(use.Node) || trapped(use.Node) || !onlyWritten(use.Node, uses, suits)
 		}
 		file, isFile := write.Sink.(*ir.CSV)
 		_, isLog := write.Sink.(*ir.Log)

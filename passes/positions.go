@@ -118,7 +118,7 @@ func hiding(n ir.Node, column ir.Column, pos ir.Pos) ir.Node {
 func filterBeforeSorts(plan *ir.Plan) {
 	transform(plan, func(n ir.Node, readers readers) ir.Node {
 		filter, ok := n.(*ir.Filter)
-		if !ok || trapped(n) || filter.Parallelism != 0 || risky(filter.Cond) || callsGo(filter.Cond) {
+		if !ok || trapped(n) || filter.Parallelism != 0 || ir.Risky(filter.Cond) {
 			return n
 		}
 		for below := filter.Input; !readers.shared(below) && !trapped(below); {

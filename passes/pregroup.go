@@ -40,7 +40,7 @@ func groupBeforeJoins(plan *ir.Plan, data Data) {
 
 func canPregroup(group *ir.Group, side, other ir.Node) bool {
 	own, others := setOf(side.Columns()), setOf(other.Columns())
-	return !slices.ContainsFunc(group.Keys, func(key ir.Assignment) bool { return !others.covers(key.Value) || callsGo(key.Value) }) &&
+	return !slices.ContainsFunc(group.Keys, func(key ir.Assignment) bool { return !others.covers(key.Value) || ir.CallsGo(key.Value) }) &&
 		!slices.ContainsFunc(group.Aggregates, func(a ir.Aggregate) bool {
 			if a.Arg != nil && (!isRef(a.Arg) || !own.covers(a.Arg)) {
 				return true

@@ -102,9 +102,7 @@ func columnsRead(n ir.Node, at int, used columnSet) []ir.Column {
 			}
 		}
 	case *ir.Group:
-		for _, key := range n.Keys {
-			exprs = append(exprs, key.Value)
-		}
+		exprs = n.KeyValues()
 		for _, a := range n.Aggregates {
 			if used[a.Column.ID] {
 				exprs = append(exprs, a.Arg, a.Other)

@@ -26,7 +26,7 @@ type conjunct struct {
 
 func (c conjunct) implied() bool { return c.from == nil }
 
-func (c conjunct) canFail() bool { return !c.implied() && risky(c.cond) }
+func (c conjunct) canFail() bool { return !c.implied() && ir.Risky(c.cond) }
 
 func conjunctsOf(cond ir.Expr, from ir.Node) []conjunct {
 	var terms []conjunct
@@ -102,11 +102,11 @@ func passage(n ir.Node) (restate func(ir.Expr) ir.Expr, stage string) {
 		if n.Method == ir.Rebalance {
 			stage = "rebalance"
 		}
-		return unchangedIf(func(cond ir.Expr) bool { return !callsGo(cond) }), stage
+		return unchangedIf(func(cond ir.Expr) bool { return !ir.CallsGo(cond) }), stage
 	case *ir.Explode:
 		// A row without elements never reaches the condition as written.
 		if before := setOf(n.Input.Columns()); !trapped(n) {
-			return unchangedIf(func(cond ir.Expr) bool { return before.covers(cond) && !risky(cond) }), "explode"
+			return unchangedIf(func(cond ir.Expr) bool { return before.covers(cond) && !ir.Risky(cond) }), "explode"
 		}
 	case *ir.StoreAccess:
 		if !n.Put {
@@ -173,7 +173,7 @@ func (d definitions) inlineCheap(cond ir.Expr) ir.Expr {
 // row, where it ran for each key.
 func (d definitions) inlineKeys(cond ir.Expr) ir.Expr {
 	unknown := func(c ir.Column) bool { return d[c.ID] == nil }
-	if slices.ContainsFunc(ir.Refs(cond), unknown) || inspectsFloat(cond) || callsGo(cond) {
+	if slices.ContainsFunc(ir.Refs(cond), unknown) || inspectsFloat(cond) || ir.CallsGo(cond) {
 		return nil
 	}
 	return d.inlineCheap(cond)

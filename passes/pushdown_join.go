@@ -111,7 +111,7 @@ func adoptLabel(n *ir.Join, from ir.Node) bool {
 // addCondition makes cond a key of the join if it equates the two sides and
 // cannot fail, and otherwise the last term of its further condition.
 func addCondition(n *ir.Join, cond ir.Expr) {
-	if eq := callOf(cond, ir.Eq, ir.Is); eq != nil && !risky(eq) {
+	if eq := callOf(cond, ir.Eq, ir.Is); eq != nil && !ir.Risky(eq) {
 		left, right := setOf(n.Left.Columns()), setOf(n.Right.Columns())
 		a, b := eq.Args[0], eq.Args[1]
 		if !left.covers(a) {
@@ -135,12 +135,12 @@ func (p *pusher) carry(n *ir.Join, from, to *joinSide) {
 	present := p.holding(to)
 	for _, fact := range p.holding(from) {
 		call := comparison(fact)
-		if call == nil || risky(call) {
+		if call == nil || ir.Risky(call) {
 			continue
 		}
 		for _, key := range n.Keys {
 			copied := withSubject(call, from.key(key), to.key(key))
-			if copied == nil || risky(copied) || containsExpr(present, copied) {
+			if copied == nil || ir.Risky(copied) || containsExpr(present, copied) {
 				continue
 			}
 			present = append(present, copied)

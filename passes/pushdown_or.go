@@ -7,18 +7,13 @@ import (
 	"github.com/pipec-dev/pipec/ir"
 )
 
-func either(a, b ir.Expr, pos ir.Pos) ir.Expr {
-	result := ir.Type{Kind: ir.Bool, Nullable: a.Type().Nullable || b.Type().Nullable}
-	return &ir.Call{Op: ir.Or, Args: []ir.Expr{a, b}, Result: result, Pos: pos}
-}
-
 // derivedAt stands for the place of a term that nobody wrote, and so has no label.
 func derivedAt(n ir.Node) ir.Node { return &ir.Filter{NodeInfo: ir.NodeInfo{Pos: n.Info().Pos}} }
 
 // weakened returns a condition on the columns that cannot fail, and is true
 // wherever cond is; or nil if it finds none.
 func weakened(cond ir.Expr, columns columnSet) ir.Expr {
-	if columns.covers(cond) && !risky(cond) {
+	if columns.covers(cond) && !ir.Risky(cond) {
 		return cond
 	}
 	call := callOf(cond, ir.And, ir.Or)
@@ -46,67 +41,4 @@ func (s *joinSide) narrow(term conjunct) {
 		reason := fmt.Sprintf("follows from the condition at line %d, whose every branch asks this much", lineOf(term.from))
 		s.terms = append(s.terms, conjunct{cond: cond, from: derivedAt(term.from), reason: reason})
 	}
-}
-
-// sharedRows is a shared node that waits to hear what each of its readers keeps.
-type sharedRows struct {
-	// standIn is what the readers read until then.
-	standIn *ir.Project
-	wanted  []ir.Expr // by reader; nil for one that may want any row
-}
-
-// pushShared gives a shared node the "or" of its readers' terms, once it has
-// them all. Each reader still tests its own.
-func (p *pusher) pushShared(n ir.Node, terms []conjunct) ir.Node {
-	s := p.shared[n]
-	if s == nil {
-		s = &sharedRows{standIn: selecting(n, n.Columns(), n.Info().Pos)}
-		p.shared[n] = s
-	}
-	var safe []ir.Expr
-	for _, term := range terms {
-		if !term.implied() && !term.canFail() {
-			safe = append(safe, term.cond)
-		}
-	}
-	if s.wanted = append(s.wanted, ir.Conjoin(safe)); len(s.wanted) == p.readers[n] {
-		s.standIn.Input = p.into(n, s.anyWanted(n))
-	}
-	return filtered(s.standIn, terms)
-}
-
-// maxDisjunction bounds the operations of an "or" that is made up, which would
-// otherwise double at each of a chain of shared nodes.
-const maxDisjunction = 64
-
-func (s *sharedRows) anyWanted(n ir.Node) []conjunct {
-	if slices.Contains(s.wanted, nil) {
-		return nil
-	}
-	cond := s.wanted[0]
-	for _, other := range s.wanted[1:] {
-		cond = either(cond, other, n.Info().Pos)
-	}
-	if operations(cond) > maxDisjunction {
-		return nil
-	}
-	terms := conjunctsOf(cond, derivedAt(n))
-	for i := range terms {
-		terms[i].spare = true
-	}
-	return terms
-}
-
-// dropStandIns lets readers read the shared nodes themselves again.
-func (p *pusher) dropStandIns(plan *ir.Plan) {
-	standsIn := map[ir.Node]bool{}
-	for _, s := range p.shared {
-		standsIn[s.standIn] = true
-	}
-	transform(plan, func(n ir.Node, _ readers) ir.Node {
-		if standsIn[n] {
-			return *n.Inputs()[0]
-		}
-		return n
-	})
 }

@@ -20,7 +20,7 @@ func rereadSources(plan *ir.Plan, data Data) {
 			continue
 		}
 		probe, build := sidesOfHash(join)
-		for _, shared := range sharedInputs(probe, upstream(*build)) {
+		for _, shared := range sharedInputs(probe, ir.Upstream(*build)) {
 			original := *shared
 			if rereadable(original) == nil {
 				continue

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/pipec-dev/pipec/ir"
+	"github.com/pipec-dev/pipec/rt/units"
 )
 
 // moveSemiJoins moves a semi or anti join from above a tree of inner joins to
@@ -28,7 +29,7 @@ func moveSemiJoins(plan *ir.Plan, data Data) {
 			return n
 		}
 		note(&moved, "moved before the join at line %d: it tests about %s rows here, not %s",
-			lineOf(joinUnder(tree, r)), ir.FormatRows(before.rows), ir.FormatRows(after.rows))
+			lineOf(joinUnder(tree, r)), units.RoughCount(before.rows), units.RoughCount(after.rows))
 		moved.Left, *input = *input, &moved
 		return tree
 	})

@@ -3,6 +3,7 @@ package passes
 import (
 	"github.com/pipec-dev/pipec/ir"
 	"github.com/pipec-dev/pipec/rt/csv"
+	"github.com/pipec-dev/pipec/rt/units"
 )
 
 // planSplits says how each file source is shared among the workers. The cuts
@@ -17,12 +18,12 @@ func planSplits(plan *ir.Plan, data Data) {
 			note(scan, "%s", reason)
 			continue
 		}
-		piece, sample := ir.FormatBytes(csv.PieceSize), data.Sample(scan.Source)
+		piece, sample := units.RoughBytes(csv.PieceSize), data.Sample(scan.Source)
 		if sample == nil {
 			note(scan, "size unknown: a file is cut into ranges of %s when the job runs, and a stream as it arrives", piece)
 			continue
 		}
-		size := ir.FormatBytes(float64(sample.Bytes))
+		size := units.RoughBytes(float64(sample.Bytes))
 		if scan.Splits = int(max(1, (sample.Bytes+csv.PieceSize-1)/csv.PieceSize)); scan.Splits == 1 {
 			note(scan, "%s, small enough to read in one piece", size)
 		} else {
@@ -33,7 +34,7 @@ func planSplits(plan *ir.Plan, data Data) {
 
 // splitsByFormat gives the reason for a source that cannot be cut at byte offsets.
 func splitsByFormat(source *ir.Source) string {
-	if fileOf(source) == nil {
+	if textFileOf(source) == nil {
 		return "split by row groups, which are cut further if they are large or too few for the workers"
 	}
 	if formats := ir.FileOf(source.Connector).Compressions(false); len(formats) == 1 {

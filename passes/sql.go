@@ -63,7 +63,7 @@ func sqlFilter(scan *ir.Scan, cond ir.Expr) (ir.SQLFilter, bool) {
 		if !ok || op == "" || len(values) > maxListed || slices.ContainsFunc(values, varies) {
 			return ir.SQLFilter{}, false
 		}
-		i := slices.IndexFunc(scan.Fields, func(f ir.Field) bool { return f.Column.ID == ref.Column.ID })
+		i := scan.Place(ref.Column)
 		if i < 0 {
 			return ir.SQLFilter{}, false
 		}
@@ -90,14 +90,7 @@ func sqlFilter(scan *ir.Scan, cond ir.Expr) (ir.SQLFilter, bool) {
 }
 
 // varies reports whether a value cannot be computed, without risk, before any row is read.
-func varies(e ir.Expr) bool {
-	callsGo := false
-	ir.Walk(e, func(part ir.Expr) {
-		call, ok := part.(*ir.Call)
-		callsGo = callsGo || ok && call.Op == ir.GoCall
-	})
-	return callsGo || len(ir.Refs(e)) > 0 || ir.CanFail(e)
-}
+func varies(e ir.Expr) bool { return len(ir.Refs(e)) > 0 || ir.Risky(e) }
 
 // explainSQL records how each SQL source would be read now. The splits are not
 // part of the plan, because a binary outlives its data.

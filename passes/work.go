@@ -38,15 +38,10 @@ func workloadOf(plan *ir.Plan, data Data) workload {
 
 // cutShort reports whether limits may stop n long before the end of its input.
 func cutShort(n ir.Node, uses map[ir.Node][]ir.Use) bool {
-	if _, scans := n.(*ir.Scan); !scans && !streams(n) {
+	if _, scans := n.(*ir.Scan); !scans && !ir.Streams(n) {
 		return false
 	}
 	return !slices.ContainsFunc(uses[n], func(use ir.Use) bool { return !isLimit(use.Node) && !cutShort(use.Node, uses) })
-}
-
-func isLimit(n ir.Node) bool {
-	sort, ok := n.(*ir.Sort)
-	return ok && len(sort.Keys) == 0
 }
 
 func (w workload) estimate(n ir.Node) (seconds float64) {

@@ -6,8 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pipec-dev/pipec/dsl"
-	"github.com/pipec-dev/pipec/ir"
+	"github.com/pipec-dev/pipec/ir/spell"
 	"github.com/pipec-dev/pipec/rt/printable"
 	"github.com/pipec-dev/pipec/rt/units"
 )
@@ -23,7 +22,7 @@ func (n Node) title() string { return printable.Text(n.Text) }
 func (n Node) properties() []fact {
 	columns := make([]string, len(n.Columns))
 	for i, column := range n.Columns {
-		columns[i] = dsl.Quote(column.Name) + " " + column.Type
+		columns[i] = spell.Name(column.Name) + " " + column.Type
 	}
 	if len(columns) == 0 {
 		columns = []string{"none"}
@@ -52,7 +51,7 @@ var figureNames = []string{"rows", "actual", "time", "memory", "spill", "skew"}
 func (n Node) figures() []string {
 	estimate := "?"
 	if n.EstimatedRows != nil {
-		estimate = ir.FormatRows(*n.EstimatedRows)
+		estimate = units.RoughCount(*n.EstimatedRows)
 	}
 	if n.Actual == nil {
 		return []string{estimate}

@@ -7,11 +7,8 @@ import (
 
 // FormatCount writes a number to three digits: 12, 1.5k, 6.01M.
 func FormatCount(n float64) string {
-	names := []string{"", "k", "M", "G", "T"}
-	for n >= 999.5 && len(names) > 1 {
-		n, names = n/1000, names[1:]
-	}
-	return fmt.Sprintf("%.3g%s", n, names[0])
+	n, unit := scaled(n, 1000, 999.5, countNames)
+	return fmt.Sprintf("%.3g%s", n, unit)
 }
 
 // FormatTime writes a duration to about three digits: 0.4ms, 27.1ms, 1.25s, 2m5s.

@@ -31,9 +31,19 @@ func ParseBytes(text string) (int64, error) {
 
 // FormatBytes writes a size to about three digits.
 func FormatBytes(bytes int64) string {
-	n, names := float64(bytes), []string{"B", "KiB", "MiB", "GiB", "TiB"}
-	for n >= 1000 && len(names) > 1 {
-		n, names = n/1024, names[1:]
+	n, unit := scaled(float64(bytes), 1024, 999.5, byteNames)
+	return fmt.Sprintf("%.3g%s", n, unit)
+}
+
+var (
+	byteNames  = []string{" B", " KiB", " MiB", " GiB", " TiB"}
+	countNames = []string{"", "k", "M", "G", "T"}
+)
+
+// scaled gives n in the first unit in which it is below limit. Each is step times the one before.
+func scaled(n, step, limit float64, units []string) (float64, string) {
+	for n >= limit && len(units) > 1 {
+		n, units = n/step, units[1:]
 	}
-	return fmt.Sprintf("%.3g %s", n, names[0])
+	return n, units[0]
 }
