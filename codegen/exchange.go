@@ -56,10 +56,7 @@ func layoutSpec(l ir.Layout, keys []ir.SortKey) jen.Code {
 
 func (op *exchange) feed(f *flow, _ int) {
 	sorted := f.port("sorted", member(op.field), "Writer")
-	position := func(*flow) scalar.Value {
-		return scalar.Value{Type: currentPosition.Type, Expr: scalar.Atom(jen.Id(worker).Dot("Position").Call())}
-	}
-	f.provide(currentPosition, position)
+	f.provide(currentPosition, (*flow).position)
 	if op.node.Position != nil {
 		f.provide(*op.node.Position, func(f *flow) scalar.Value { return f.column(currentPosition) })
 	}

@@ -1,8 +1,6 @@
 package codegen
 
 import (
-	"maps"
-
 	"github.com/dave/jennifer/jen"
 
 	"github.com/pipec-dev/pipec/codegen/scalar"
@@ -33,7 +31,7 @@ func (f *flow) explode(n *ir.Explode) {
 	// The body has a scratch buffer of its own, which each element reuses.
 	outerScratch := f.scratchName
 	f.scratchName = ""
-	body := &flow{function: f.function, block: f.block.Nested(), ready: maps.Clone(f.ready), pending: maps.Clone(f.pending), lastLine: f.lastLine}
+	body := f.nested(f.lastLine)
 	body.guard(n, n.Element.Name, func() {
 		element := l.next(body)
 		body.provide(n.Element, func(*flow) scalar.Value { return element })

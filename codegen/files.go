@@ -14,11 +14,6 @@ const (
 	hivePath   = rtPath + "/hive"
 )
 
-func (g *generator) qual(path, name, member string) *jen.Statement {
-	g.file.ImportName(path, name)
-	return jen.Qual(path, member)
-}
-
 // means lists the fields of the access.Means that a connector needs.
 func (g *generator) means(file *ir.File, writing bool) fields {
 	role := "Decoder"
@@ -28,11 +23,11 @@ func (g *generator) means(file *ir.File, writing bool) fields {
 	var codecs []jen.Code
 	for _, format := range file.Compressions(writing) {
 		name := format.Suffix()[1:]
-		codecs = append(codecs, g.qual(accessPath+"/"+name, name, role).Call())
+		codecs = append(codecs, g.qual(accessPath+"/"+name, role).Call())
 	}
-	options := fields{}.addIf(file.InstanceCredentials, "InstanceCredentials", jen.True()).of(g.qual(accessPath+"/s3", "s3", "Options"))
+	options := fields{}.addIf(file.InstanceCredentials, "InstanceCredentials", jen.True()).of(g.qual(accessPath+"/s3", "Options"))
 	return fields{}.addIf(file.Compression != "", "Compression", jen.Lit(string(file.Compression))).
-		addIf(codecs != nil, role+"s", jen.Index().Add(g.qual(accessPath, "access", role)).Values(codecs...)).
+		addIf(codecs != nil, role+"s", jen.Index().Add(g.qual(accessPath, role)).Values(codecs...)).
 		addIf(file.MayBeRemote(), "Remote", jen.Qual(accessPath+"/s3", "New").Call(options))
 }
 
@@ -46,7 +41,7 @@ func (g *generator) fileSource(n *ir.Scan, file *ir.File, source, batch jen.Code
 	if keep == nil {
 		keep = jen.Nil()
 	}
-	return g.qual(filesPath, "files", "With").Index(batch).Call(source, means.multiline(jen.Qual(accessPath, "Means")), keep)
+	return g.qual(filesPath, "With").Index(batch).Call(source, means.multiline(jen.Qual(accessPath, "Means")), keep)
 }
 
 // filePlace adds the fields that exec.FilePlace and exec.WriteSpec have in common.
@@ -76,7 +71,7 @@ func (f *flow) partitionFolders(columns []ir.Column, room jen.Code) jen.Code {
 		if v.Type.Kind == ir.String {
 			text = jen.Append(folders, jen.Add(v.Expr.Code()).Op("..."))
 		}
-		value := assign(f.gen.qual(hivePath, "hive", "Escape").Call(text, jen.Len(folders)))
+		value := assign(f.gen.qual(hivePath, "Escape").Call(text, jen.Len(folders)))
 		if v.Null != nil {
 			value = jen.If(v.Null.Code()).Block(assign(jen.Append(folders, jen.Qual(hivePath, "Null").Op("...")))).Else().Block(value)
 		}
@@ -116,7 +111,7 @@ func (g *generator) folderTest(n *ir.Scan, file *ir.File) jen.Code {
 	}
 	name := g.members.Name("may match " + n.Source.Name)
 	g.addMethod(name+" reports whether a file in these folders may hold rows that the filter keeps.", name,
-		[]jen.Code{jen.Id("folders").Add(g.qual(hivePath, "hive", "Folders"))}, jen.Bool(), append(fn.prologue.Code(), jen.Return(jen.True())))
+		[]jen.Code{jen.Id("folders").Add(g.qual(hivePath, "Folders"))}, jen.Bool(), append(fn.prologue.Code(), jen.Return(jen.True())))
 	return member(name)
 }
 

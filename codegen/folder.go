@@ -41,7 +41,7 @@ func newFolder(n *ir.Write) *folder {
 	case *ir.Exchange:
 		if from.Method != ir.Rebalance {
 			d.layout, d.keys = from.Layout, from.Keys
-			d.findColumns(func(written, key ir.Column) bool { return copies(n.Input, written.ID, key.ID) })
+			d.findColumns(func(written, key ir.Column) bool { return slices.Contains(ir.Copies(n.Input, key.ID), written.ID) })
 		}
 	case *ir.Reduce:
 		d.layout, d.keys, d.guessed = from.Layout, reduceKeys(from, 0), true
@@ -63,20 +63,6 @@ func (d *folder) findColumns(holds func(written, key ir.Column) bool) {
 			return
 		}
 		d.columns = append(d.columns, d.node.Output[at])
-	}
-}
-
-// copies reports whether a column of n is a column of the exchange below it, unchanged.
-func copies(n ir.Node, column, of ir.ColumnID) bool {
-	switch n := n.(type) {
-	case *ir.Exchange:
-		return column == of
-	case *ir.Project:
-		at := slices.IndexFunc(n.Assignments, func(a ir.Assignment) bool { return a.Column.ID == column })
-		ref, ok := n.Assignments[at].Value.(*ir.Ref)
-		return ok && copies(n.Input, ref.Column.ID, of)
-	default:
-		return copies(*n.Inputs()[0], column, of)
 	}
 }
 

@@ -15,7 +15,7 @@ const jsonlPath = rtPath + "/jsonl"
 func (g *generator) jsonlScan(n *ir.Scan, file *ir.CSV, path jen.Code) (source *jen.Statement, kernel []jen.Code, batch jen.Code) {
 	options := file.Options
 	options.Lines = false // the source sees to that
-	source = g.qual(jsonlPath, "jsonl", "NewSource").Call(path, g.csvOptions(options), csvColumns(n.Source))
+	source = g.qual(jsonlPath, "NewSource").Call(path, g.csvOptions(options), csvColumns(n.Source))
 	batch = jen.Qual(jsonlPath, "Batch")
 
 	k := g.newKernel("in", "i", "err", "trap")

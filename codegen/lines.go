@@ -10,8 +10,7 @@ import (
 const linesPath = rtPath + "/lines"
 
 func (g *generator) linesSource(path jen.Code, file *ir.CSV) *jen.Statement {
-	g.file.ImportName(linesPath, "lines")
-	return jen.Qual(linesPath, "NewSource").Call(path, g.csvOptions(file.Options))
+	return g.qual(linesPath, "NewSource").Call(path, g.csvOptions(file.Options))
 }
 
 // appendLine is the appendValue of a lines sink, which refuses what would be more than one line.

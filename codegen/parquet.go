@@ -12,7 +12,7 @@ import (
 const parquetPath = rtPath + "/parquet"
 
 func (g *generator) parquet(member string) *jen.Statement {
-	return g.qual(parquetPath, "parquet", member)
+	return g.qual(parquetPath, member)
 }
 
 func (g *generator) parquetColumn(name string, t ir.Type) jen.Code {

@@ -1,7 +1,6 @@
 package codegen
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/dave/jennifer/jen"
@@ -43,11 +42,11 @@ func (k *kernel) memoise(n *ir.Scan) {
 		if _, plain := key.(*ir.Ref); !plain || key.Type().Text() {
 			costly = true
 		}
-		if callsGo(key) {
+		if ir.CallsGo(key) {
 			return
 		}
 		for _, column := range ir.Refs(key) {
-			if at := fieldPlace(n, column); !slices.Contains(memo.from, at) {
+			if at := n.Place(column); !slices.Contains(memo.from, at) {
 				memo.from = append(memo.from, at)
 			}
 		}
@@ -74,7 +73,7 @@ func beforeProject(e ir.Expr, p *ir.Project) ir.Expr {
 
 func (op *memoGroup) feed(f *flow, _ int) {
 	table, i := f.port("groups", member(op.field), op.table), jen.Id("i")
-	miss := &flow{function: f.function, block: f.block.Nested(), ready: maps.Clone(f.ready), pending: maps.Clone(f.pending), lastLine: f.lastLine}
+	miss := f.nested(f.lastLine)
 	var places []jen.Code
 	for _, at := range op.from {
 		column := op.scan.Fields[at].Column

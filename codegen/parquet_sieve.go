@@ -49,16 +49,6 @@ func (g *generator) soleUse(n ir.Node) ir.Use {
 	return uses[0]
 }
 
-// harmless reports whether nothing can tell how often the expressions are evaluated.
-func harmless(exprs ...ir.Expr) bool {
-	return !slices.ContainsFunc(exprs, ir.CanFail) && !slices.ContainsFunc(exprs, callsGo)
-}
-
-func callsGo(e ir.Expr) bool {
-	call, ok := e.(*ir.Call)
-	return ok && (call.Op == ir.GoCall || slices.ContainsFunc(call.Args, callsGo))
-}
-
 // comparesNumbers reports whether a test costs next to nothing but its branch.
 func comparesNumbers(e ir.Expr) bool {
 	call, ok := e.(*ir.Call)
@@ -80,7 +70,7 @@ func (s *sieves) filter(tests []ir.Expr) bool {
 	for len(tests) > 0 {
 		test, columns, taken := tests[0], ir.Refs(tests[0]), 1
 		switch {
-		case !harmless(test):
+		case ir.Risky(test):
 			return false
 		case comparesNumbers(test):
 			for taken < len(tests) && comparesNumbers(tests[taken]) && slices.Equal(ir.Refs(tests[taken]), columns) {
@@ -96,7 +86,7 @@ func (s *sieves) filter(tests []ir.Expr) bool {
 			s.overEntries(test, columns[0])
 		default:
 			for _, column := range columns {
-				s.unguarded = append(s.unguarded, jen.Lit(fieldPlace(s.scan, column)))
+				s.unguarded = append(s.unguarded, jen.Lit(s.scan.Place(column)))
 			}
 		}
 		tests = tests[taken:]
@@ -108,7 +98,7 @@ func (s *sieves) filter(tests []ir.Expr) bool {
 func (s *sieves) join(next ir.Use) {
 	var projects []*ir.Project
 	for p, ok := next.Node.(*ir.Project); ok; p, ok = next.Node.(*ir.Project) {
-		if slices.ContainsFunc(p.Assignments, func(a ir.Assignment) bool { return !harmless(a.Value) }) {
+		if slices.ContainsFunc(p.Assignments, func(a ir.Assignment) bool { return ir.Risky(a.Value) }) {
 			return
 		}
 		projects, next = append(projects, p), s.gen.soleUse(p)
@@ -118,7 +108,7 @@ func (s *sieves) join(next ir.Use) {
 		return
 	}
 	side := op.sides[next.Input]
-	if side.kept || len(side.keys) == 0 || !harmless(side.keys...) {
+	if side.kept || len(side.keys) == 0 || slices.ContainsFunc(side.keys, ir.Risky) {
 		return
 	}
 	s.overRows(func(f *flow) []jen.Code {
@@ -128,10 +118,6 @@ func (s *sieves) join(next ir.Use) {
 		writer := f.port("join "+side.name, member(op.field).Dot(side.name), "Writer")
 		return []jen.Code{jen.Op("!").Add(writer().Dot("Rejects").Call(f.hashKey(side.key, f.evalKeys(side.keys)).hash))}
 	})
-}
-
-func fieldPlace(n *ir.Scan, column ir.Column) int {
-	return slices.IndexFunc(n.Fields, func(f ir.Field) bool { return f.Column.ID == column.ID })
 }
 
 // begin returns the next sieve's number.
@@ -172,7 +158,7 @@ func (s *sieves) overEntries(test ir.Expr, column ir.Column) {
 	f.add(jen.Return(f.test(test).Code()))
 	passes := jen.Func().Params(jen.Add(entry, scalar.GoType(column.Type))).Bool().Block(f.perRow()...)
 	keepNulls := column.Type.Nullable && !nullWithItsColumn(test)
-	s.prologue.Add(s.gen.parquet("SiftEntries").Call(jen.Id("in"), number, jen.Lit(fieldPlace(s.scan, column)), jen.Lit(keepNulls), passes))
+	s.prologue.Add(s.gen.parquet("SiftEntries").Call(jen.Id("in"), number, jen.Lit(s.scan.Place(column)), jen.Lit(keepNulls), passes))
 }
 
 // nullWithItsColumn reports whether a test of one column is plainly null where that is.

@@ -51,7 +51,7 @@ func (g *generator) addScan(n *ir.Scan) {
 func (g *generator) weighed(source *ir.Source) bool {
 	for _, op := range g.operators {
 		if join, ok := op.(*join); ok {
-			for _, term := range append(append(ir.Weight{}, join.node.LeftWeight...), join.node.RightWeight...) {
+			for _, term := range slices.Concat(join.node.LeftWeight, join.node.RightWeight) {
 				if term.Source == source {
 					return true
 				}
@@ -88,8 +88,7 @@ func textMethod(t ir.Type) string {
 	if t.Wide() {
 		return "Wide"
 	}
-	name := t.Kind.String()
-	return string(name[0]-'a'+'A') + name[1:]
+	return exported(t.Kind.String())
 }
 
 // csvScan returns a csv or lines source, its kernel as arguments, and the type of its batches.

@@ -20,14 +20,7 @@ func (g *generator) sqlDatabases() *jen.Statement {
 	}
 	var wanted []string
 	for _, n := range g.plan.Nodes() {
-		var connector ir.Connector
-		switch n := n.(type) {
-		case *ir.Scan:
-			connector = n.Source.Connector
-		case *ir.Write:
-			connector = n.Sink
-		}
-		if db, ok := connector.(*ir.SQL); ok {
+		if db, ok := ir.ConnectorOf(n).(*ir.SQL); ok {
 			wanted = append(wanted, db.Driver)
 		}
 	}
@@ -35,8 +28,7 @@ func (g *generator) sqlDatabases() *jen.Statement {
 	var drivers []jen.Code
 	for _, name := range []string{sqlio.Postgres, sqlio.MySQL, sqlio.SQLite} {
 		if slices.Contains(wanted, name) || slices.Contains(wanted, "") {
-			g.file.ImportName(sqlioPath+"/"+name, name)
-			drivers = append(drivers, jen.Qual(sqlioPath+"/"+name, "Driver").Call())
+			drivers = append(drivers, g.qual(sqlioPath+"/"+name, "Driver").Call())
 		}
 	}
 	g.databases = g.wiring.define("databases", jen.Qual(sqlioPath, "NewDatabases").Call(drivers...))

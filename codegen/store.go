@@ -2,14 +2,12 @@ package codegen
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/dave/jennifer/jen"
 
 	"github.com/pipec-dev/pipec/codegen/scalar"
 	"github.com/pipec-dev/pipec/ir"
 	"github.com/pipec-dev/pipec/rt/exec"
-	"github.com/pipec-dev/pipec/rt/store"
 )
 
 const (
@@ -32,7 +30,7 @@ func (g *generator) store(s *ir.Store) *jen.Statement {
 		spec := fields{}.add("Name", jen.Lit(s.Label))
 		if s.Location != nil {
 			spec = spec.add("Location", g.wiring.eval(s.Location, "location").Expr.Code()).addIf(s.Map != "", "Map", jen.Lit(s.Map)).
-				add("Schema", jen.Lit(s.Schema())).add("Locate", locator(s.Location))
+				add("Schema", jen.Lit(s.Schema())).add("Locate", locator(s))
 		}
 		g.construct(g.stores[s], "AddStore", spec.multiline(jen.Qual(storePath, "Spec")))
 	}
@@ -40,29 +38,16 @@ func (g *generator) store(s *ir.Store) *jen.Statement {
 }
 
 // locator links only the backends that a location can name.
-func locator(location ir.Expr) jen.Code {
+func locator(s *ir.Store) jen.Code {
 	folder, server := jen.Qual(diskPath, "Locate"), jen.Qual(redisPath, "Locate")
-	switch start, whole := knownStart(location); {
-	case store.IsURL(start):
+	switch {
+	case s.OnServer():
 		return server
-	case whole, strings.Contains(start, "/") && !strings.Contains(start, ":"):
+	case s.InFolder():
 		return folder
 	default:
 		return jen.Qual(storePath, "Either").Call(folder, server)
 	}
-}
-
-// knownStart returns how a string begins whatever the params, and whether that is all of it.
-func knownStart(e ir.Expr) (start string, whole bool) {
-	switch e := e.(type) {
-	case *ir.Const:
-		return e.Text, true
-	case *ir.Call:
-		if e.Op == ir.Concat {
-			start, _ = knownStart(e.Args[0])
-		}
-	}
-	return start, false
 }
 
 // storeAccess is a lookup or a put_if_absent.
@@ -116,7 +101,7 @@ func (op *storeAccess) feed(f *flow, _ int) {
 	}
 	rec.put(op.slots, columns)
 	if n.Position != nil {
-		rec.set("SetInt", op.position.field, jen.Id(worker).Dot("Position").Call())
+		rec.set("SetInt", op.position.field, f.position().Expr.Code())
 	}
 	f.addRow(rec, writer().Dot("Add"))
 }

@@ -55,14 +55,8 @@ func writesInOrder(n ir.Node) bool {
 
 // mayOvertake reports whether a store stage has let the rows of n out of order.
 func mayOvertake(n ir.Node) bool {
-	switch n := n.(type) {
-	case *ir.StoreAccess:
-		return n.Unordered || mayOvertake(n.Input)
-	case *ir.Filter, *ir.Project, *ir.Assert, *ir.Explode:
-		return mayOvertake(*n.Inputs()[0])
-	default:
-		return false
-	}
+	access, ok := ir.StreamStart(n).(*ir.StoreAccess)
+	return ok && (access.Unordered || mayOvertake(access.Input))
 }
 
 func (op *write) asCSV(g *generator, sink *ir.CSV, spec fields) fields {

@@ -7,7 +7,6 @@ import (
 
 	"github.com/pipec-dev/pipec/dsl"
 	"github.com/pipec-dev/pipec/ir"
-	"github.com/pipec-dev/pipec/rt/store"
 )
 
 const sharedPlaces = "a shared path, on S3 or in a database"
@@ -24,18 +23,10 @@ func checkForCluster(plan *ir.Plan) error {
 		}
 	}
 	for _, n := range plan.Nodes() {
-		var used ir.Connector
-		switch n := n.(type) {
-		case *ir.Scan:
-			if used = n.Source.Connector; readsStandardInput(used) {
-				refuse(n.Source.Pos, "standard input cannot be read on a cluster", "put the data on "+sharedPlaces+", and name it here")
-			}
-		case *ir.Write:
-			used = n.Sink
-		case *ir.StoreAccess:
-			used = n.Store
+		if scan, ok := n.(*ir.Scan); ok && scan.Source.ReadsStdin() {
+			refuse(scan.Source.Pos, "standard input cannot be read on a cluster", "put the data on "+sharedPlaces+", and name it here")
 		}
-		if s, ok := used.(*ir.Store); ok && isEmbedded(s) {
+		if s, ok := ir.ConnectorOf(n).(*ir.Store); ok && s.InFolder() {
 			refuse(s.Pos, "an embedded store cannot be shared by the machines of a cluster",
 				`keep it in Redis, with kv("redis://HOST:6379/0", map: "`+s.Label+`"), or write kv() if it is for one run`)
 		}
@@ -45,21 +36,6 @@ func checkForCluster(plan *ir.Plan) error {
 	}
 	mistakes.Sort()
 	return mistakes
-}
-
-func readsStandardInput(c ir.Connector) bool {
-	file := ir.FileOf(c)
-	if file == nil {
-		return false
-	}
-	path, ok := file.Path.(*ir.Const)
-	return ok && (path.Text == "-" || path.Text == "/dev/stdin")
-}
-
-func isEmbedded(s *ir.Store) bool {
-	start, _ := ir.KnownEnds(s.Location)
-	_, whole := s.Location.(*ir.Const)
-	return !store.IsURL(start) && (whole || strings.Contains(start, "/") && !strings.Contains(start, ":"))
 }
 
 // adviseForCluster changes the checker's advice on go(), which is no way out on a cluster.
