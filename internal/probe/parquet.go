@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/pipec-dev/pipec/ir"
+	"github.com/pipec-dev/pipec/ir/eval"
 	"github.com/pipec-dev/pipec/passes"
 	"github.com/pipec-dev/pipec/rt/list"
 	"github.com/pipec-dev/pipec/rt/parquet"
@@ -60,9 +61,7 @@ func parquetValue(b *parquet.Batch, row int, t ir.Type) *ir.Const {
 	case t.Text():
 		v.Text, state = strings.Clone(b.Texts(0).Values[row]), b.Texts(0).State[row]
 	case t.Wide():
-		wide := b.Wides(0).Values[row]
-		v.Int, state = new(big.Int).Lsh(big.NewInt(wide.Hi), 64), b.Wides(0).State[row]
-		v.Int.Add(v.Int, new(big.Int).SetUint64(wide.Lo))
+		v, state = eval.WideConst(t, b.Wides(0).Values[row]), b.Wides(0).State[row]
 	case t.Kind == ir.Float:
 		v.Float, state = b.Floats(0).Values[row], b.Floats(0).State[row]
 	case t.Kind == ir.Bool:

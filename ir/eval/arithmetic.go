@@ -57,5 +57,5 @@ func arithmetic(op ir.Op, a, b *ir.Const, result ir.Type) (*ir.Const, error) {
 	if !ok {
 		return nil, errors.New(value.DecimalFailure(wide(a), a.Of.Scale, string(op), wide(b), b.Of.Scale, result.String()))
 	}
-	return wideConst(result, n), nil
+	return WideConst(result, n), nil
 }

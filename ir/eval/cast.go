@@ -32,7 +32,7 @@ func parse(text string, to ir.Type, parseDecimal func(string, int, int) (value.I
 		v, ok = ir.BoolConst(truth), valid
 	case ir.Decimal:
 		n, valid := parseDecimal(text, to.Precision, to.Scale)
-		v, ok = wideConst(to, n), valid
+		v, ok = WideConst(to, n), valid
 	default:
 		n, valid := integerParsers[to.Kind](text)
 		v, ok = intConst(to, n), valid
@@ -95,7 +95,7 @@ func cast(v *ir.Const, to ir.Type) (*ir.Const, error) {
 	if !fits {
 		return nil, fmt.Errorf("%s does not fit in the type %s", text(v), to)
 	}
-	return wideConst(to, n), nil
+	return WideConst(to, n), nil
 }
 
 func widened(n int64, ok bool) (value.Int128, bool) { return value.Wide(n), ok }

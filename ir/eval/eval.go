@@ -146,7 +146,7 @@ func (env Env) strict(e *ir.Call, args []*ir.Const) (*ir.Const, error) {
 	case ir.ListLen, ir.ListContains, ir.Split:
 		return onList(e.Op, args, result), nil
 	case ir.Saturate:
-		return wideConst(result, value.Saturate(wide(args[0]), result.Scale-args[0].Of.Scale)), nil
+		return WideConst(result, value.Saturate(wide(args[0]), result.Scale-args[0].Of.Scale)), nil
 	case ir.Neg:
 		return negate(args[0])
 	case ir.Add, ir.Sub, ir.Mul, ir.Quo, ir.Div, ir.Rem:
@@ -210,7 +210,8 @@ func null(t ir.Type) *ir.Const { return &ir.Const{Of: t.OrNull(true), Null: true
 
 func intConst(t ir.Type, n int64) *ir.Const { return &ir.Const{Of: t, Int: big.NewInt(n)} }
 
-func wideConst(t ir.Type, v value.Int128) *ir.Const {
+// WideConst makes a constant of an int or an unscaled decimal in 128 bits.
+func WideConst(t ir.Type, v value.Int128) *ir.Const {
 	n := big.NewInt(v.Hi)
 	return &ir.Const{Of: t, Int: n.Lsh(n, 64).Add(n, new(big.Int).SetUint64(v.Lo))}
 }

@@ -42,7 +42,7 @@ func function(f *ir.Function, args []*ir.Const, result ir.Type) (*ir.Const, erro
 	case bool:
 		return ir.BoolConst(v), nil
 	case value.Int128:
-		return wideConst(result, v), nil
+		return WideConst(result, v), nil
 	}
 	return intConst(result, out[0].Int()), nil
 }

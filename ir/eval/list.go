@@ -19,7 +19,7 @@ func Elements(l *ir.Const) []*ir.Const {
 		case of.Kind == ir.Float:
 			v.Float = e.Float()
 		default:
-			v = wideConst(of, e.Wide())
+			v = WideConst(of, e.Wide())
 		}
 		elements = append(elements, v)
 	}

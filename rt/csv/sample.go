@@ -15,8 +15,8 @@ const (
 
 // Sampled is some rows of the input, and how many of its bytes they take up.
 // The batch does not know its line numbers.
-type Sampled struct {
-	Batch *Batch
+type Sampled[B any] struct {
+	Batch B
 	Bytes int64
 }
 
@@ -24,7 +24,7 @@ type Sampled struct {
 // for estimates only: where a record starts is guessed. Rows never appear
 // twice, and a small input is covered whole. Streams, and compressed and remote
 // files, are left unread.
-func (s *Source) Sample(ctx context.Context) ([]Sampled, error) {
+func (s *Source) Sample(ctx context.Context) ([]Sampled[*Batch], error) {
 	if s.files == nil {
 		return nil, errUnresolved
 	}
@@ -36,7 +36,7 @@ func (s *Source) Sample(ctx context.Context) ([]Sampled, error) {
 	if total <= samplePlaces*sampleSize && len(s.files) <= 4*samplePlaces {
 		step = 0
 	}
-	var samples []Sampled
+	var samples []Sampled[*Batch]
 	var next int64 // the next place, from the start of f
 	for _, f := range s.files {
 		var places []int64
@@ -60,7 +60,7 @@ func (s *Source) Sample(ctx context.Context) ([]Sampled, error) {
 	return samples, nil
 }
 
-func (s *Source) sampleFile(ctx context.Context, f files.File, places []int64, size int) (samples []Sampled, err error) {
+func (s *Source) sampleFile(ctx context.Context, f files.File, places []int64, size int) (samples []Sampled[*Batch], err error) {
 	scan := s.newScan(ctx, nil, nil)
 	defer func() { err = errors.Join(err, scan.Close()) }()
 	in, err := scan.open(f)
@@ -102,7 +102,7 @@ func (s *Source) sampleFile(ctx context.Context, f files.File, places []int64, s
 		if in.unitSize > 0 {
 			covered = in.unitSize * utf8.RuneCount(b.text[b.start:b.end])
 		}
-		samples = append(samples, Sampled{b, int64(covered)})
+		samples = append(samples, Sampled[*Batch]{b, int64(covered)})
 	}
 	return samples, nil
 }

@@ -50,26 +50,20 @@ func (s *Source) Open(ctx context.Context, split *source.Split) (source.Scan[*Ba
 	return scan{opened, s}, nil
 }
 
-// Sampled is some rows of the input, and how many of its bytes they take up.
-type Sampled struct {
-	Batch *Batch
-	Bytes int64
-}
-
 // Sample is csv.Source.Sample.
-func (s *Source) Sample(ctx context.Context) ([]Sampled, error) {
+func (s *Source) Sample(ctx context.Context) ([]csv.Sampled[*Batch], error) {
 	pieces, err := s.lines.Sample(ctx)
 	if err != nil {
 		return nil, err
 	}
-	samples := make([]Sampled, len(pieces))
+	samples := make([]csv.Sampled[*Batch], len(pieces))
 	for i, piece := range pieces {
 		b, err := s.newBatch()
 		if err != nil {
 			return nil, err
 		}
 		b.take(piece.Batch)
-		samples[i] = Sampled{b, piece.Bytes}
+		samples[i] = csv.Sampled[*Batch]{Batch: b, Bytes: piece.Bytes}
 	}
 	return samples, nil
 }

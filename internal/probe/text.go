@@ -8,6 +8,7 @@ import (
 	"github.com/pipec-dev/pipec/ir/eval"
 	"github.com/pipec-dev/pipec/passes"
 	"github.com/pipec-dev/pipec/rt/csv"
+	"github.com/pipec-dev/pipec/rt/jsonl"
 	"github.com/pipec-dev/pipec/rt/list"
 	"github.com/pipec-dev/pipec/rt/source"
 	"github.com/pipec-dev/pipec/rt/value"
@@ -33,29 +34,47 @@ func textColumns(fields []ir.Field) []csv.Column {
 }
 
 func sampleCSV(path string, options csv.Options, fields []ir.Field) *passes.Sample {
-	input := csv.NewSource(path, options, textColumns(fields))
-	return sampleText(input, len(fields), func() (rows []textRow, covered int64, err error) {
-		batches, err := input.Sample(context.Background())
-		for _, b := range batches {
-			covered += b.Bytes
-			for i := range b.Batch.Len() {
-				rows = append(rows, func(field ir.Field) *ir.Const {
-					return parse(b.Batch, b.Batch.Field(i, b.Batch.Column(field.Index)), field.Column.Type)
-				})
-			}
-		}
-		return rows, covered, err
-	})
+	return sampleText(csv.NewSource(path, options, textColumns(fields)), len(fields),
+		func(b *csv.Batch, row, declared int) (csv.Field, bool) { return b.Field(row, b.Column(declared)), true })
 }
 
-// sampleText resolves an input. read then gives some of its rows, and the bytes that they take up.
-func sampleText[B any](input source.Source[B], fields int, read func() ([]textRow, int64, error)) *passes.Sample {
+func sampleJSONL(path string, options csv.Options, fields []ir.Field) *passes.Sample {
+	return sampleText(jsonl.NewSource(path, options, textColumns(fields)), len(fields),
+		func(b *jsonl.Batch, row, declared int) (csv.Field, bool) {
+			if !b.Parse(row) {
+				return csv.Field{}, false
+			}
+			return b.Field(row, b.Column(declared)), true
+		})
+}
+
+// textSource is a source of a text format.
+type textSource[B textBatch] interface {
+	Resolve(source.Env) (source.Extent, error)
+	Sample(context.Context) ([]csv.Sampled[B], error)
+}
+
+// sampleText gets the text of a field from locate, which fails for a malformed row.
+func sampleText[B textBatch](input textSource[B], fields int, locate func(b B, row, declared int) (csv.Field, bool)) *passes.Sample {
 	extent, err := input.Resolve(source.Env{})
 	if err != nil || extent.Bytes == source.UnknownSize {
 		return nil
 	}
 	sample := &passes.Sample{Bytes: extent.Bytes}
-	rows, covered, err := read()
+	batches, err := input.Sample(context.Background())
+	var rows []textRow
+	var covered int64
+	for _, b := range batches {
+		covered += b.Bytes
+		for i := range b.Batch.Len() {
+			rows = append(rows, func(field ir.Field) *ir.Const {
+				if text, ok := locate(b.Batch, i, field.Index); ok {
+					return parse(b.Batch, text, field.Column.Type)
+				}
+				return nil
+			})
+		}
+	}
 	if err != nil || len(rows) == 0 {
 		return sample
 	}
@@ -92,8 +111,9 @@ func thin(rows []textRow) []textRow {
 	return kept
 }
 
-// parser is a batch of a text format.
-type parser interface {
+// textBatch is a batch of a text format.
+type textBatch interface {
+	Len() int
 	Null(csv.Field) bool
 	String(csv.Field) (string, bool)
 	Bytes(csv.Field) (string, bool)
@@ -106,7 +126,7 @@ type parser interface {
 	Wide(f csv.Field, precision, scale int) (value.Int128, bool)
 }
 
-func parse(in parser, f csv.Field, t ir.Type) *ir.Const {
+func parse(in textBatch, f csv.Field, t ir.Type) *ir.Const {
 	v := &ir.Const{Of: t, Null: t.Nullable && in.Null(f)}
 	if v.Null {
 		return v
@@ -132,11 +152,8 @@ func parse(in parser, f csv.Field, t ir.Type) *ir.Const {
 		truth, valid := in.Bool(f)
 		integer(value.BoolToInt(truth), valid)
 	case ir.Decimal:
-		if wide, valid := in.Wide(f, t.Precision, t.Scale); valid {
-			// Plain text undoes the source's own decimal and thousands marks.
-			parsed, err := eval.Parse(string(value.AppendWide(nil, wide, t.Scale)), t)
-			v, ok = parsed, err == nil
-		}
+		wide, valid := in.Wide(f, t.Precision, t.Scale)
+		v, ok = eval.WideConst(t, wide), valid
 	}
 	if !ok {
 		return nil
