@@ -15,14 +15,3 @@ func (c *checkCommand) Run() error {
 		return job.CheckWidth()
 	})
 }
-
-// forEachJob reports each failure, and goes on to the next file.
-func forEachJob(files []string, do func(file string) error) error {
-	var failure error
-	for _, file := range files {
-		if err := do(file); err != nil {
-			failure = exitStatus(report(err))
-		}
-	}
-	return failure
-}

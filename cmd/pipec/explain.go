@@ -27,9 +27,7 @@ var explainFormats = map[string]func(*explain.Plan, io.Writer) error{
 }
 
 func (c *explainCommand) Run(command *kong.Context) error {
-	if len(c.Job) > 1 && c.Job[0] == "--" {
-		c.Job = c.Job[1:] // kong keeps it in a passthrough list
-	}
+	c.Job = afterDashes(c.Job)
 	job, err := c.load(c.Job[0], c.Job[1:], false)
 	if err != nil {
 		return err
@@ -59,7 +57,7 @@ func (c *explainCommand) explain(job *compile.Job, args []string) error {
 		history = explain.NewHistory(job.Plan)
 		c.afterPass = history.After
 	}
-	_, flags, err := c.optimise(job, args, false)
+	flags, err := c.optimise(job, args, false)
 	if err != nil {
 		return err
 	}

@@ -15,9 +15,7 @@ type findCommand struct {
 }
 
 func (c *findCommand) Run() error {
-	if len(c.Key) > 1 && c.Key[0] == "--" {
-		c.Key = c.Key[1:] // kong keeps it in a passthrough list
-	}
+	c.Key = afterDashes(c.Key)
 	found, err := find.Rows(os.Stdout, c.Dir, c.Key)
 	if err == nil && found == 0 {
 		return fmt.Errorf("no row in %s has the key %s", c.Dir, strings.Join(c.Key, ", "))

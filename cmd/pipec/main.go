@@ -99,3 +99,22 @@ func report(err error) int {
 	}
 	return statusFailed
 }
+
+// afterDashes drops the -- that kong keeps at the start of a passthrough list.
+func afterDashes(args []string) []string {
+	if len(args) > 1 && args[0] == "--" {
+		return args[1:]
+	}
+	return args
+}
+
+// forEachJob reports each failure, and goes on to the next file.
+func forEachJob(files []string, do func(file string) error) error {
+	var failure error
+	for _, file := range files {
+		if err := do(file); err != nil {
+			failure = exitStatus(report(err))
+		}
+	}
+	return failure
+}

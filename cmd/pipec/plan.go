@@ -35,7 +35,8 @@ func (p planning) plan(file string, args []string, standalone bool) (*compile.Jo
 	if err != nil {
 		return nil, compile.Flags{}, err
 	}
-	return p.optimise(job, args, standalone)
+	flags, err := p.optimise(job, args, standalone)
+	return job, flags, err
 }
 
 // load checks a job. Its flags cannot be parsed before that.
@@ -44,16 +45,16 @@ func (p planning) load(file string, args []string, standalone bool) (*compile.Jo
 	return compile.Loader{Cross: standalone, Cluster: p.cluster, Loading: loading}.File(file)
 }
 
-func (p planning) optimise(job *compile.Job, args []string, standalone bool) (*compile.Job, compile.Flags, error) {
+func (p planning) optimise(job *compile.Job, args []string, standalone bool) (compile.Flags, error) {
 	flags, err := job.ParseFlags(args)
 	if err != nil {
-		return nil, flags, usageError{misplaced(err)}
+		return flags, usageError{misplaced(err)}
 	}
 	options := compile.Options{Params: flags.Params, Disable: p.DisablePass, Standalone: standalone, Explain: p.explains, After: p.afterPass}
 	if flags.NoCheckpoints {
 		options.Disable = append(options.Disable, "checkpoints")
 	}
-	return job, flags, job.Optimise(options)
+	return flags, job.Optimise(options)
 }
 
 // misplaced adds a hint where an unknown job flag is one of pipec's own.

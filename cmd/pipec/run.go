@@ -15,9 +15,7 @@ type runCommand struct {
 }
 
 func (c *runCommand) Run() error {
-	if len(c.Job) > 1 && c.Job[0] == "--" {
-		c.Job = c.Job[1:] // kong keeps it in a passthrough list
-	}
+	c.Job = afterDashes(c.Job)
 	file, args := c.Job[0], c.Job[1:]
 	if err := c.check(); err != nil {
 		return usageError{err}

@@ -4,7 +4,6 @@ package declare
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"os"
 	"os/exec"
 	"strings"
@@ -41,19 +40,16 @@ func Objects(cache *toolchain.Cache, path string) (string, error) {
 	program, err := cache.Executable(toolchain.Program{
 		Key:    []string{"infer", access.Scheme},
 		Source: func() ([]byte, error) { return []byte(remoteProgram), nil },
-	}, func() func() { return func() {} })
+	}, nil)
 	if err != nil {
 		return "", err
 	}
 	output, err := exec.CommandContext(context.Background(), program, path).Output()
-	if failed, ok := errors.AsType[*exec.ExitError](err); ok && len(failed.Stderr) > 0 {
-		err = errors.New(strings.TrimSpace(string(failed.Stderr)))
+	if err != nil {
+		return "", toolchain.Complaint(err)
 	}
 	var d infer.Description
-	if err == nil {
-		err = json.Unmarshal(output, &d)
-	}
-	if err != nil {
+	if err := json.Unmarshal(output, &d); err != nil {
 		return "", err
 	}
 	return declaration(nameOfPath(path), spell.String(path), d), nil

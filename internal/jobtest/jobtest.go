@@ -71,7 +71,7 @@ func Link(t testing.TB, p toolchain.Program) Binary {
 		t.Fatal(err)
 	}
 	var path string
-	build := sync.OnceFunc(func() { path, err = cache.Executable(p, func() func() { return func() {} }) })
+	build := sync.OnceFunc(func() { path, err = cache.Executable(p, nil) })
 	firstBuild.Do(build)
 	build()
 	if bug, ok := errors.AsType[*toolchain.GeneratedCodeError](err); ok {

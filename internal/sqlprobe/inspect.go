@@ -36,7 +36,7 @@ func ask(cache *toolchain.Cache, request inspect.Request) (sqlio.Report, error) 
 	path, err := cache.Executable(toolchain.Program{
 		Key:    []string{"inspect", address.Driver},
 		Source: func() ([]byte, error) { return fmt.Appendf(nil, program, address.Driver), nil },
-	}, func() func() { return func() {} })
+	}, nil)
 	if err != nil {
 		return sqlio.Report{}, err
 	}

@@ -1,11 +1,7 @@
 package toolchain
 
 import (
-	"crypto/rand"
-	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -41,8 +37,8 @@ func ExecutableSuffix(goos string) string {
 }
 
 // Executable returns the path of p's executable for this machine, which it
-// builds unless the cache has it. It calls building before any slow work, and
-// what that returns afterwards.
+// builds unless the cache has it. It calls building, if set, before any slow
+// work, and what that returns afterwards.
 func (c *Cache) Executable(p Program, building func() (done func())) (string, error) {
 	entry, err := c.entry(p, hostTarget)
 	if err != nil {
@@ -53,7 +49,9 @@ func (c *Cache) Executable(p Program, building func() (done func())) (string, er
 	if p.Project == nil && exists(path) {
 		return path, nil
 	}
-	defer building()()
+	if building != nil {
+		defer building()()
+	}
 	defer lock(entry)()
 	if p.Project == nil && exists(path) {
 		return path, nil
@@ -166,42 +164,4 @@ func (c *Cache) withWork(do func(work string) error) error {
 func exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
-}
-
-// Install gives a file new content, whole or not at all.
-func Install(from io.Reader, path string, mode fs.FileMode) (err error) {
-	defer func() {
-		if err != nil {
-			err = fmt.Errorf("cannot write %s: %w", path, err)
-		}
-	}()
-	staged := filepath.Join(filepath.Dir(path), ".pipec-"+rand.Text())
-	to, err := os.OpenFile(staged, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if err != nil {
-		return errors.Unwrap(err) // the staged name would mean nothing to the user
-	}
-	defer func() { _ = os.Remove(staged) }()
-	if _, err := io.Copy(to, from); err != nil {
-		return errors.Join(err, to.Close())
-	}
-	return publish(to, path)
-}
-
-// openToSync asks for write access only where syncing needs it. On Unix, a
-// process forked meanwhile would inherit that access and keep the file from
-// being run.
-func openToSync(path string) (*os.File, error) {
-	if runtime.GOOS == "windows" {
-		return os.OpenFile(path, os.O_WRONLY, 0)
-	}
-	return os.Open(path)
-}
-
-// publish closes a file and renames it, once its content would outlive a
-// power cut.
-func publish(file *os.File, path string) error {
-	if err := errors.Join(file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
 }

@@ -148,3 +148,11 @@ func TargetOS() string {
 	output, _ := cmd.Output() // Build reports a go command that does not work
 	return strings.TrimSpace(string(output))
 }
+
+// Complaint returns what a failed command said, in place of its exit status.
+func Complaint(err error) error {
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(exit.Stderr) > 0 {
+		return errors.New(strings.TrimSpace(string(exit.Stderr)))
+	}
+	return err
+}

@@ -85,7 +85,7 @@ func (b *projectBuild) list(cgo bool, args ...string) ([]listedPackage, error) {
 		cmd.Env = b.environment(cgo)
 		output, err := cmd.Output()
 		if err != nil {
-			said := complaint(err).Error()
+			said := Complaint(err).Error()
 			if !b.project.unsettled && strings.Contains(said, "updates to go.mod needed") {
 				b.project.unsettled = true
 				continue

@@ -147,7 +147,7 @@ func readGoEnv(dir string, target []string) (goEnv, error) {
 	if errors.Is(err, exec.ErrNotFound) {
 		return env, errors.New("a job that imports needs Go, and there is no go command on the PATH; install it from https://go.dev/dl/")
 	} else if err != nil {
-		return env, complaint(err)
+		return env, Complaint(err)
 	}
 	return env, json.Unmarshal(output, &env)
 }
@@ -160,12 +160,4 @@ func (e goEnv) flag(name string) (value string) {
 		}
 	}
 	return value
-}
-
-// complaint returns what a failed command said, in place of its exit status.
-func complaint(err error) error {
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(exit.Stderr) > 0 {
-		return errors.New(strings.TrimSpace(string(exit.Stderr)))
-	}
-	return err
 }

@@ -264,18 +264,7 @@ func TestCacheIsPrivate(t *testing.T) {
 	wantError(t, err, "every user may write", "PIPEC_CACHE")
 }
 
-func TestIdentityFollowsContent(t *testing.T) {
-	path, stamp := filepath.Join(t.TempDir(), "pipec"), time.Unix(1, 0)
-	of := func(content string) string {
-		must(t, os.WriteFile(path, []byte(content), 0o600))
-		must(t, os.Chtimes(path, stamp, stamp))
-		id, err := identity(path)
-		must(t, err)
-		return id
-	}
-	if one, same, other := of("one"), of("one"), of("two"); one != same || one == other {
-		t.Errorf("identities: %s, %s, %s", one, same, other)
-	}
+func TestDigest(t *testing.T) {
 	if digest("ab", "c") == digest("a", "bc") {
 		t.Error("digest ignores where parts end")
 	}
