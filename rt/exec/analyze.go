@@ -19,7 +19,7 @@ func (p *Plan) Analyze(ctx context.Context, config Config, tmp string) (Report, 
 	config.StateFolder = filepath.Join(tmp, "pipec-analyze-"+rand.Text())
 	defer func() { _ = os.RemoveAll(config.StateFolder) }()
 	config.Stdout, config.Stderr = io.Discard, io.Discard
-	for _, file := range p.trapFiles() {
+	for _, file := range p.trapFiles {
 		delete(p.analysis.owners, file.sorted.node) // traps share it
 	}
 	p.turnOnCheckpoints(config)

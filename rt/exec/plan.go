@@ -10,6 +10,8 @@
 package exec
 
 import (
+	"time"
+
 	"github.com/pipec-dev/pipec/rt/row"
 	"github.com/pipec-dev/pipec/rt/sink"
 )
@@ -22,12 +24,24 @@ type Plan struct {
 	writes []*Write
 
 	checkpoints []*Checkpoint
+	trapFiles   []*trapFile
 	identity    Identity
 	now         int64     // see Now
 	analysis    *Analysis // or nil
 	// outputs are in the order that the job wrote them.
 	outputs []output
 }
+
+// Now returns the time of the run in microseconds, which is when it is first asked.
+func (p *Plan) Now() int64 {
+	if p.now == 0 {
+		p.now = time.Now().UnixMicro()
+	}
+	return p.now
+}
+
+// NewPlanAt returns an empty plan of a run that another process has begun.
+func NewPlanAt(now int64) *Plan { return &Plan{now: now} }
 
 // output is anything that a run changes, and only if it succeeds.
 type output interface {

@@ -28,6 +28,9 @@ type Identity struct {
 // Identify describes the run, so that a later one can take up its work.
 func (p *Plan) Identify(identity Identity) { p.identity = identity }
 
+// Variables names the environment variables that the job's expressions read.
+func (p *Plan) Variables() []string { return p.identity.Env }
+
 // Exact spells the param for an Identity.
 func (p Param[T]) Exact() string { return fmt.Sprintf("%#v", p) }
 

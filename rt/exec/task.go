@@ -14,20 +14,6 @@ import (
 	"github.com/pipec-dev/pipec/rt/cluster"
 )
 
-// Now returns the time of the run in microseconds, which is when it is first asked.
-func (p *Plan) Now() int64 {
-	if p.now == 0 {
-		p.now = time.Now().UnixMicro()
-	}
-	return p.now
-}
-
-// NewPlanAt returns an empty plan of a run that another process has begun.
-func NewPlanAt(now int64) *Plan { return &Plan{now: now} }
-
-// Variables names the environment variables that the job's expressions read.
-func (p *Plan) Variables() []string { return p.identity.Env }
-
 // task is one process's part of a stage of a cluster's run. It has one worker,
 // so that every attempt at it makes the same rows.
 type task struct {
@@ -189,7 +175,7 @@ func (t *task) deliver(failed bool) {
 	p := &t.report
 	p.RowsRead, p.RowsWritten, p.RowsTrapped = t.rowsRead.Load(), t.rowsWritten.Load(), t.rowsTrapped.Load()
 	p.PeakMemory, p.SpilledBytes, p.Duration = int64(t.space.Pool.Peak()), t.space.Store.Written(), time.Since(t.start)
-	for _, file := range t.plan.trapFiles() {
+	for _, file := range t.plan.trapFiles {
 		for _, trap := range file.traps {
 			if trap.spec.CountsWith == nil {
 				p.Traps[trap.channel()] = trap.count.report()

@@ -26,7 +26,6 @@ func appendTrapKey(key []byte, rank int, position int64, line []byte) []byte {
 // trapFile is the file of some traps. Their records are sorted on the way, so
 // that it does not depend on how the work was shared out or scheduled.
 type trapFile struct {
-	idle
 	path   string
 	sorted *Sort
 	write  *Write
@@ -35,7 +34,7 @@ type trapFile struct {
 
 // trapFile finds or adds the file at a path.
 func (p *Plan) trapFile(path string) *trapFile {
-	for _, file := range p.trapFiles() {
+	for _, file := range p.trapFiles {
 		if filepath.Clean(file.path) == filepath.Clean(path) {
 			return file
 		}
@@ -43,17 +42,8 @@ func (p *Plan) trapFile(path string) *trapFile {
 	name := "trap to " + path
 	file := &trapFile{path: path, traps: map[int]*Trap{}, write: p.AddWrite(WriteSpec{Name: name, Path: path, Ordered: true})}
 	file.sorted = p.AddSort(SortSpec{Name: name}, file.copyRows, file.write)
-	p.addNode(name, file, nil)
+	p.trapFiles = append(p.trapFiles, file)
 	return file
-}
-
-func (p *Plan) trapFiles() (files []*trapFile) {
-	for _, n := range p.nodes {
-		if file, ok := n.op.(*trapFile); ok {
-			files = append(files, file)
-		}
-	}
-	return files
 }
 
 // replay takes records from a checkpoint.
@@ -84,7 +74,7 @@ func (f *trapFile) copyRows(w *Worker, rows []row.Row) error {
 
 // reportTraps tells the user of the trapped rows, once their files are published.
 func (r *run) reportTraps() error {
-	for _, file := range r.plan.trapFiles() {
+	for _, file := range r.plan.trapFiles {
 		place := file.path
 		if place == standardStream {
 			place = "standard output"
