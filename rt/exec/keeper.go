@@ -109,3 +109,11 @@ func (k *sortedRuns) merge(r *run, n *node, do func(w *Worker, rows func(yield f
 		return nil
 	})
 }
+
+// mergeKeys is merge with each key's rows in one task.
+func (k *sortedRuns) mergeKeys(r *run, n *node, do func(w *Worker, rows func(yield func([]row.Row) bool))) error {
+	stage := exchangeStage{wholeKeys: true, streams: 1}
+	return stage.run(r, n, k, func(w *Worker, within sorter.Range, _ int64) {
+		do(w, func(yield func([]row.Row) bool) { sorter.Merge(r.space.Pool, k.runs, within, yield) })
+	})
+}

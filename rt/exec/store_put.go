@@ -89,35 +89,3 @@ func appendEntry(buffer []byte, e store.Entry) ([]byte, store.Entry) {
 	both := row.Text(buffer[start:])
 	return buffer, store.Entry{Key: both[:len(e.Key)], Value: both[len(e.Key):]}
 }
-
-// EntryWriter is a worker's end of an input whose rows are sorted by a store's key.
-type EntryWriter struct {
-	*sorter.Writer
-	// Value is room in which generated code encodes a value.
-	Value []byte
-
-	worker *Worker
-	kept   *sortedRuns
-}
-
-func newEntryWriter(w *Worker, kept *sortedRuns) *EntryWriter {
-	return &EntryWriter{Writer: kept.newWriter(w.stage.run), worker: w, kept: kept}
-}
-
-func (w *EntryWriter) addEntry(e store.Entry) {
-	const fixed = (StoreValueField + 1) * row.WordSize
-	r := w.Add(fixed + e.Size())
-	r.SetString(StoreValueField, r.SetString(StoreKeyField, fixed, e.Key), e.Value)
-}
-
-func (w *EntryWriter) beginTask() { w.Tag = sorter.Tag(w.worker.rank()) }
-func (w *EntryWriter) endTask()   {}
-func (w *EntryWriter) close()     { w.kept.keep(w.Writer) }
-
-// mergeKeys is merge with each key's rows in one task.
-func (k *sortedRuns) mergeKeys(r *run, n *node, do func(w *Worker, rows func(yield func([]row.Row) bool))) error {
-	stage := exchangeStage{wholeKeys: true, streams: 1}
-	return stage.run(r, n, k, func(w *Worker, within sorter.Range, _ int64) {
-		do(w, func(yield func([]row.Row) bool) { sorter.Merge(r.space.Pool, k.runs, within, yield) })
-	})
-}

@@ -34,6 +34,30 @@ func (p *Plan) AddStoreChanges(s *Store, name string, ordered bool) *StoreChange
 // Writer returns the worker's end of the input.
 func (c *StoreChanges) Writer(w *Worker) *EntryWriter { return w.ports[c.id].(*EntryWriter) }
 
+// EntryWriter is a worker's end of an input whose rows are sorted by a store's key.
+type EntryWriter struct {
+	*sorter.Writer
+	// Value is room in which generated code encodes a value.
+	Value []byte
+
+	worker *Worker
+	kept   *sortedRuns
+}
+
+func newEntryWriter(w *Worker, kept *sortedRuns) *EntryWriter {
+	return &EntryWriter{Writer: kept.newWriter(w.stage.run), worker: w, kept: kept}
+}
+
+func (w *EntryWriter) addEntry(e store.Entry) {
+	const fixed = (StoreValueField + 1) * row.WordSize
+	r := w.Add(fixed + e.Size())
+	r.SetString(StoreValueField, r.SetString(StoreKeyField, fixed, e.Key), e.Value)
+}
+
+func (w *EntryWriter) beginTask() { w.Tag = sorter.Tag(w.worker.rank()) }
+func (w *EntryWriter) endTask()   {}
+func (w *EntryWriter) close()     { w.kept.keep(w.Writer) }
+
 var errAmbiguous = errors.New("two rows have the same key and other values, and no order says which comes last; put | sort by ... before the write")
 
 // entries yields the entry to store for each key, in order. It aborts on an error.

@@ -1,7 +1,6 @@
 package exec
 
 import (
-	"github.com/pipec-dev/pipec/rt/abort"
 	"github.com/pipec-dev/pipec/rt/access"
 	"github.com/pipec-dev/pipec/rt/sink"
 )
@@ -57,14 +56,15 @@ type Write struct {
 // AddWrite adds a sink.
 func (p *Plan) AddWrite(spec WriteSpec) *Write {
 	write := &Write{spec: spec}
-	p.addInlet(&write.inlet, p.addNode(spec.Name, write, nil), func(w *Worker) port { return &Buffer{write: write, worker: w} })
+	p.addWrite(write)
 	p.writes = append(p.writes, write)
 	p.addOutput(write)
 	return write
 }
 
-// Buffer returns the worker's end of the sink.
-func (s *Write) Buffer(w *Worker) *Buffer { return w.ports[s.id].(*Buffer) }
+func (p *Plan) addWrite(s *Write) {
+	p.addInlet(&s.inlet, p.addNode(s.spec.Name, s, nil), func(w *Worker) port { return &Buffer{write: s, worker: w} })
+}
 
 func (s *Write) destination() sink.Destination {
 	if s.spec.Log {
@@ -168,6 +168,17 @@ func (s *Write) prepare(*run) (sink.Change, error) {
 	return changeOf(s.target), s.target.Prepare()
 }
 
+func (s *Write) prepareFolder() (sink.Change, error) {
+	p := s.parts
+	if !s.spec.Partitioned {
+		return p.folder, p.prepare()
+	}
+	if err := p.endPartition(); err != nil {
+		return nil, err
+	}
+	return p.folder, p.folder.Prepare()
+}
+
 func (s *Write) discard() {
 	if s.parts != nil {
 		s.parts.folder.Discard()
@@ -175,75 +186,4 @@ func (s *Write) discard() {
 	if s.target != nil {
 		s.target.Discard()
 	}
-}
-
-// Buffer is a worker's end of a sink. A kernel appends a row to Text and calls EndRow.
-type Buffer struct {
-	quietPort
-	Text []byte
-	bufferKeys
-
-	write   *Write
-	worker  *Worker
-	encoder encoder
-	encoded []byte
-	rows    int64
-}
-
-// EndRow takes Text with a row appended.
-func (b *Buffer) EndRow(text []byte) {
-	b.Text = text
-	b.rows++
-	if len(text) >= flushSize {
-		b.overflow()
-	}
-}
-
-//go:noinline
-func (b *Buffer) overflow() {
-	b.submit(false)
-	if cap(b.Text) < flushSize+bufferSlack {
-		b.Text = make([]byte, 0, flushSize+bufferSlack)
-	}
-}
-
-func (b *Buffer) submit(endOfTask bool) {
-	task := sink.Unordered
-	if b.write.spec.Ordered {
-		task = b.worker.task
-	}
-	size := cap(b.Text)
-	full := b.Text
-	if len(full) > 0 {
-		var err error
-		full, err = b.encoder.encode(b.write, b.encoded, full)
-		abort.On(err)
-	} else if b.write.encodes() {
-		full = b.encoded[:0]
-	}
-	if b.write.parts != nil && len(full) > 0 {
-		b.announce(full)
-	}
-	empty, err := b.write.queue.Submit(task, full, endOfTask)
-	abort.On(err)
-	if b.write.encodes() {
-		if b.Text, b.encoded = b.Text[:0], empty; size > sink.MaxReused {
-			b.Text, b.encoder.recoded = nil, nil
-		}
-	} else if b.Text = empty; empty == nil && size >= flushSize/4 {
-		b.Text = make([]byte, 0, min(size, flushSize+bufferSlack)) // rather than grow to it again
-	}
-}
-
-func (b *Buffer) endTask() {
-	if b.write.spec.Ordered || sink.IsStream(b.write.target) {
-		b.submit(true)
-	}
-}
-
-func (b *Buffer) close() {
-	if len(b.Text) > 0 {
-		b.submit(false)
-	}
-	b.worker.stage.run.rowsWritten.Add(b.rows)
 }

@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"cmp"
 	"fmt"
 	"sync"
 
@@ -22,6 +23,8 @@ type FolderSpec struct {
 	// Extension ends the names of the parts. It is ".csv" if empty.
 	Extension string
 }
+
+func (s *FolderSpec) extension() string { return cmp.Or(s.Extension, ".csv") }
 
 // chunk describes the rows in one buffer, all of one segment.
 type chunk struct {
@@ -82,6 +85,27 @@ func (p *partWriter) Write(buffer []byte) (int, error) {
 	part.Rows, part.Bytes = part.Rows+c.rows, part.Bytes+int64(len(buffer))
 	p.latest, p.keysHidden = c, p.keysHidden || c.keysHidden
 	return p.file.Write(buffer)
+}
+
+// writePartition takes a buffer of a partitioned sink.
+func (p *partWriter) writePartition(c chunk, buffer []byte) (int, error) {
+	if p.file == nil || c.partition != p.latest.partition {
+		if err := p.endPartition(); err != nil {
+			return 0, err
+		}
+		if err := p.startFile(c.partition+p.partName(0), p.header); err != nil {
+			return 0, err
+		}
+		p.latest = c
+	}
+	return p.file.Write(buffer)
+}
+
+func (p *partWriter) endPartition() error {
+	if p.file == nil {
+		return nil
+	}
+	return p.file.Prepare()
 }
 
 func (p *partWriter) decode(key string) []index.Value {
@@ -160,43 +184,4 @@ func (p *partWriter) prepare() error {
 		return err
 	}
 	return p.folder.Prepare()
-}
-
-// bufferKeys is what a Buffer knows of its rows' place in a folder.
-type bufferKeys struct {
-	// Key is room in which generated code builds an order key, or a partition's folders.
-	Key []byte
-
-	segment     segment
-	partition   string
-	first, last []byte
-	keysHidden  bool
-	announced   int64 // rows
-}
-
-// NoteKey takes the order key of the row that is about to be appended.
-func (b *Buffer) NoteKey(key string) {
-	if len(b.Text) == 0 {
-		b.first = append(b.first[:0], key...)
-	}
-	b.last = append(b.last[:0], key...)
-}
-
-// HideKeys says that a row's columns do not hold its key, whatever their names.
-func (b *Buffer) HideKeys() { b.keysHidden = true }
-
-func (b *Buffer) enterSegment(s segment) {
-	if parts := b.write.parts; parts == nil || len(parts.spec.Keys) == 0 || s == b.segment {
-		return
-	}
-	if len(b.Text) > 0 {
-		b.submit(false)
-	}
-	b.segment = s
-}
-
-// announce tells the folder what is in a buffer that is about to be queued.
-func (b *Buffer) announce(buffer []byte) {
-	b.write.parts.announce(buffer, chunk{b.segment, b.rows - b.announced, string(b.first), string(b.last), b.keysHidden, b.partition})
-	b.announced = b.rows
 }

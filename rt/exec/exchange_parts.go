@@ -139,12 +139,3 @@ func (d division) skew(name string) string {
 	return fmt.Sprintf("%s is badly skewed: %.0f%% of the rows are in one of its %d parts, "+
 		"because hashsorted sees only the first two bytes of a key; output sorted gives equal parts", name, 100*share, len(d.ends))
 }
-
-// enterSegment tells the folders that a stage writes where its next rows belong.
-func (w *Worker) enterSegment(s segment) {
-	for _, in := range w.stage.reached {
-		if b, ok := w.ports[in.id].(*Buffer); ok {
-			b.enterSegment(s)
-		}
-	}
-}

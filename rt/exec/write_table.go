@@ -28,7 +28,7 @@ type tableOutput struct{ Table }
 // AddTableWrite adds a sink that writes to a table.
 func (p *Plan) AddTableWrite(spec WriteSpec, table Table) *Write {
 	write := &Write{spec: spec, target: table}
-	p.addInlet(&write.inlet, p.addNode(spec.Name, write, nil), func(w *Worker) port { return &Buffer{write: write, worker: w} })
+	p.addWrite(write)
 	p.addOutput(tableOutput{table})
 	return write
 }

@@ -1,0 +1,140 @@
+package exec
+
+import (
+	"github.com/pipec-dev/pipec/rt/abort"
+	"github.com/pipec-dev/pipec/rt/sink"
+)
+
+// Buffer is a worker's end of a sink. A kernel appends a row to Text and calls EndRow.
+type Buffer struct {
+	quietPort
+	Text []byte
+	bufferKeys
+
+	write   *Write
+	worker  *Worker
+	encoder encoder
+	encoded []byte
+	rows    int64
+}
+
+// Buffer returns the worker's end of the sink.
+func (s *Write) Buffer(w *Worker) *Buffer { return w.ports[s.id].(*Buffer) }
+
+// EndRow takes Text with a row appended.
+func (b *Buffer) EndRow(text []byte) {
+	b.Text = text
+	b.rows++
+	if len(text) >= flushSize {
+		b.overflow()
+	}
+}
+
+//go:noinline
+func (b *Buffer) overflow() {
+	b.submit(false)
+	if cap(b.Text) < flushSize+bufferSlack {
+		b.Text = make([]byte, 0, flushSize+bufferSlack)
+	}
+}
+
+func (b *Buffer) submit(endOfTask bool) {
+	task := sink.Unordered
+	if b.write.spec.Ordered {
+		task = b.worker.task
+	}
+	size := cap(b.Text)
+	full := b.Text
+	if len(full) > 0 {
+		var err error
+		full, err = b.encoder.encode(b.write, b.encoded, full)
+		abort.On(err)
+	} else if b.write.encodes() {
+		full = b.encoded[:0]
+	}
+	if b.write.parts != nil && len(full) > 0 {
+		b.announce(full)
+	}
+	empty, err := b.write.queue.Submit(task, full, endOfTask)
+	abort.On(err)
+	if b.write.encodes() {
+		if b.Text, b.encoded = b.Text[:0], empty; size > sink.MaxReused {
+			b.Text, b.encoder.recoded = nil, nil
+		}
+	} else if b.Text = empty; empty == nil && size >= flushSize/4 {
+		b.Text = make([]byte, 0, min(size, flushSize+bufferSlack)) // rather than grow to it again
+	}
+}
+
+func (b *Buffer) endTask() {
+	if b.write.spec.Ordered || sink.IsStream(b.write.target) {
+		b.submit(true)
+	}
+}
+
+func (b *Buffer) close() {
+	if len(b.Text) > 0 {
+		b.submit(false)
+	}
+	b.worker.stage.run.rowsWritten.Add(b.rows)
+}
+
+// bufferKeys is what a Buffer knows of its rows' place in a folder.
+type bufferKeys struct {
+	// Key is room in which generated code builds an order key, or a partition's folders.
+	Key []byte
+
+	segment     segment
+	partition   string
+	first, last []byte
+	keysHidden  bool
+	announced   int64 // rows
+}
+
+// NoteKey takes the order key of the row that is about to be appended.
+func (b *Buffer) NoteKey(key string) {
+	if len(b.Text) == 0 {
+		b.first = append(b.first[:0], key...)
+	}
+	b.last = append(b.last[:0], key...)
+}
+
+// HideKeys says that a row's columns do not hold its key, whatever their names.
+func (b *Buffer) HideKeys() { b.keysHidden = true }
+
+// Partition takes the folders, such as "day=2024-01-31/", of the row that is
+// about to be appended. A partition's rows come one after another.
+func (b *Buffer) Partition(folders []byte) {
+	if b.Key = folders[:0]; string(folders) == b.partition {
+		return
+	}
+	if len(b.Text) > 0 {
+		b.submit(false)
+	}
+	b.partition = string(folders)
+}
+
+// enterSegment tells the folders that a stage writes where its next rows belong.
+func (w *Worker) enterSegment(s segment) {
+	for _, in := range w.stage.reached {
+		if b, ok := w.ports[in.id].(*Buffer); ok {
+			b.enterSegment(s)
+		}
+	}
+}
+
+func (b *Buffer) enterSegment(s segment) {
+	if parts := b.write.parts; parts == nil || len(parts.spec.Keys) == 0 || s == b.segment {
+		return
+	}
+	if len(b.Text) > 0 {
+		b.submit(false)
+	}
+	b.segment = s
+}
+
+// announce tells the folder what is in a buffer that is about to be queued.
+func (b *Buffer) announce(buffer []byte) {
+	b.write.parts.announce(buffer, chunk{b.segment, b.rows - b.announced, string(b.first), string(b.last), b.keysHidden, b.partition})
+	b.announced = b.rows
+}
