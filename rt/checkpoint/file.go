@@ -13,13 +13,13 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"os"
 	"path/filepath"
 	"slices"
 	"sync"
 
 	"github.com/pipec-dev/pipec/rt"
+	"github.com/pipec-dev/pipec/rt/checksum"
 	"github.com/pipec-dev/pipec/rt/state"
 	"github.com/pipec-dev/pipec/rt/vfs"
 )
@@ -67,15 +67,13 @@ func (f *Folder) File(number int, spill rt.SpillStorage) *File {
 	return &File{number: number, storage: storage{folder: f, path: path, spill: spill, writeback: vfs.Writeback{KeepCached: true}}}
 }
 
-func checksum(b []byte) uint32 { return crc32.Checksum(b, crc32.MakeTable(crc32.Castagnoli)) }
-
 func (f *File) digest(run string) string {
 	return state.Digest(f.storage.folder.job, fmt.Sprint(f.number), run)
 }
 
 // Add appends a page, from any goroutine.
 func (f *File) Add(task uint64, rows []byte) error {
-	page := Page{Task: task, Size: len(rows), sum: checksum(rows)}
+	page := Page{Task: task, Size: len(rows), sum: checksum.Of(rows)}
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	page.offset = f.storage.size
@@ -99,7 +97,7 @@ func (f *File) Save(run string) error {
 		tail = order.AppendUint64(order.AppendUint64(tail, uint64(page.offset)), page.Task)
 		tail = order.AppendUint32(order.AppendUint32(tail, uint32(page.Size)), page.sum)
 	}
-	tail = order.AppendUint32(order.AppendUint32(tail, uint32(len(f.Pages))), checksum(tail))
+	tail = order.AppendUint32(order.AppendUint32(tail, uint32(len(f.Pages))), checksum.Of(tail))
 	s := &f.storage
 	if s.flush(); s.lost == nil {
 		s.lose(s.write(append(tail, f.digest(run)...)))
@@ -151,7 +149,7 @@ func (f *File) readEntries(run string) error {
 		return errChanged
 	}
 	entries := make([]byte, size)
-	if s.readAt(entries, s.size) != nil || checksum(entries) != order.Uint32(trailer[4:]) {
+	if s.readAt(entries, s.size) != nil || checksum.Of(entries) != order.Uint32(trailer[4:]) {
 		return ErrDamaged
 	}
 	total := int64(0)
@@ -168,7 +166,7 @@ func (f *File) readEntries(run string) error {
 // Read fills rows, which has the page's size, from any goroutine.
 func (f *File) Read(page Page, rows []byte) error {
 	err := f.storage.readAt(rows, page.offset)
-	if err == nil && checksum(rows) != page.sum {
+	if err == nil && checksum.Of(rows) != page.sum {
 		return ErrDamaged
 	}
 	return err

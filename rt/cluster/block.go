@@ -1,15 +1,14 @@
 package cluster
 
 import (
-	"encoding/base64"
 	"encoding/binary"
-	"encoding/json"
 	"fmt"
-	"hash/crc32"
 	"io"
 	"slices"
 
 	"github.com/klauspost/compress/s2"
+
+	"github.com/pipec-dev/pipec/rt/checksum"
 )
 
 const (
@@ -39,7 +38,7 @@ func ParseHeader(block []byte) Header {
 
 // Pack returns a block with the content, in room if that is large enough. It sets the sizes and the checksum.
 func Pack(room []byte, h Header, content []byte) []byte {
-	block := slices.Grow(room[:0], PackedSize(len(content)))[:HeaderSize]
+	block := slices.Grow(room[:0], HeaderSize+s2.MaxEncodedLen(len(content)))[:HeaderSize]
 	if packed := s2.Encode(block[HeaderSize:cap(block)], content); len(packed) < len(content) { //nolint:staticcheck // jobs link S2 already, for their spill files
 		block = block[:HeaderSize+len(packed)]
 	} else {
@@ -48,16 +47,12 @@ func Pack(room []byte, h Header, content []byte) []byte {
 	for i, word := range [...]uint32{uint32(len(block) - HeaderSize), h.Channel, h.Partition, h.Stage, h.Task, h.Sequence, uint32(len(content))} {
 		binary.LittleEndian.PutUint32(block[4*i:], word)
 	}
-	binary.LittleEndian.PutUint32(block[checksumAt:], checksum(block))
+	binary.LittleEndian.PutUint32(block[checksumAt:], checksumOf(block))
 	return block
 }
 
-// PackedSize is the room that Pack needs.
-func PackedSize(content int) int { return HeaderSize + s2.MaxEncodedLen(content) }
-
-func checksum(block []byte) uint32 {
-	table := crc32.MakeTable(crc32.Castagnoli)
-	return crc32.Update(crc32.Checksum(block[:checksumAt], table), table, block[HeaderSize:])
+func checksumOf(block []byte) uint32 {
+	return checksum.Extend(checksum.Of(block[:checksumAt]), block[HeaderSize:])
 }
 
 // DeliveryError says that blocks did not arrive as they were sent. Another attempt may do better.
@@ -68,7 +63,7 @@ func (e DeliveryError) Error() string { return string(e) }
 // Unpack checks a block and returns its content, in room if that is large enough.
 func Unpack(room, block []byte) ([]byte, error) {
 	h := ParseHeader(block)
-	if h.Checksum != checksum(block) {
+	if h.Checksum != checksumOf(block) {
 		return nil, DeliveryError("a block was changed on its way through the cluster (checksum mismatch)")
 	}
 	if h.Size == h.Unpacked {
@@ -93,46 +88,4 @@ func ReadBlock(room []byte, from io.Reader) ([]byte, error) {
 		return nil, DeliveryError(fmt.Sprintf("a block was cut short on its way through the cluster: %v", err))
 	}
 	return block, nil
-}
-
-// PackMessage returns a block that holds a value, in which bytes that may not be UTF-8 are Text.
-func PackMessage[T any](h Header, message T) []byte {
-	text, err := json.Marshal(message)
-	if err != nil {
-		panic(err) // messages are plain structs
-	}
-	return Pack(nil, h, text)
-}
-
-// UnpackMessage is the reverse of PackMessage.
-func UnpackMessage[T any](block []byte) (message T, err error) {
-	text, err := Unpack(nil, block)
-	if err == nil {
-		err = json.Unmarshal(text, &message)
-	}
-	return message, err
-}
-
-// ReadMessage reads and unpacks a message.
-func ReadMessage[T any](from io.Reader) (message T, err error) {
-	block, err := ReadBlock(nil, from)
-	if err != nil {
-		return message, fmt.Errorf("a task needs its description on standard input: %w", err)
-	}
-	return UnpackMessage[T](block)
-}
-
-// Text is a string that keeps all its bytes in a message.
-type Text string
-
-// MarshalText implements encoding.TextMarshaler.
-func (t Text) MarshalText() ([]byte, error) {
-	return base64.StdEncoding.AppendEncode(nil, []byte(t)), nil
-}
-
-// UnmarshalText implements encoding.TextUnmarshaler.
-func (t *Text) UnmarshalText(text []byte) error {
-	bytes, err := base64.StdEncoding.AppendDecode(nil, text)
-	*t = Text(bytes)
-	return err
 }

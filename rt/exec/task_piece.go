@@ -3,13 +3,13 @@ package exec
 import (
 	"crypto/rand"
 	"fmt"
-	"hash/crc32"
 	"io"
 	"os"
 	"path/filepath"
 
 	"github.com/pipec-dev/pipec/rt/abort"
 	"github.com/pipec-dev/pipec/rt/access"
+	"github.com/pipec-dev/pipec/rt/checksum"
 	"github.com/pipec-dev/pipec/rt/cluster"
 	"github.com/pipec-dev/pipec/rt/sink"
 	"github.com/pipec-dev/pipec/rt/vfs"
@@ -43,9 +43,7 @@ func (c pieceChunk) chunk() chunk {
 	return chunk{segment{c.Part, c.Segment}, c.Rows, string(c.First), string(c.Last), c.KeysHidden, string(c.Partition)}
 }
 
-func (p *piece) sum(bytes []byte) {
-	p.Checksum = crc32.Update(p.Checksum, crc32.MakeTable(crc32.Castagnoli), bytes)
-}
+func (p *piece) sum(bytes []byte) { p.Checksum = checksum.Extend(p.Checksum, bytes) }
 
 // pieceWriter stands in for a sink's target in a task.
 type pieceWriter struct {

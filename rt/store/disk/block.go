@@ -2,8 +2,8 @@ package disk
 
 import (
 	"encoding/binary"
-	"hash/crc32"
 
+	"github.com/pipec-dev/pipec/rt/checksum"
 	"github.com/pipec-dev/pipec/rt/row"
 	"github.com/pipec-dev/pipec/rt/store"
 )
@@ -24,11 +24,9 @@ type block struct {
 	count  int
 }
 
-func checksum(b []byte) uint32 { return crc32.Checksum(b, crc32.MakeTable(crc32.Castagnoli)) }
-
 func parseBlock(data []byte) (b block, ok bool) {
 	end := len(data) - 2*wordSize
-	if end < 0 || binary.LittleEndian.Uint32(data[end+wordSize:]) != checksum(data[:end+wordSize]) {
+	if end < 0 || binary.LittleEndian.Uint32(data[end+wordSize:]) != checksum.Of(data[:end+wordSize]) {
 		return b, false
 	}
 	count := int(binary.LittleEndian.Uint32(data[end:]))
@@ -104,7 +102,7 @@ func (b *blockBuilder) add(e store.Entry) {
 func (b *blockBuilder) finish() []byte {
 	data := binary.LittleEndian.AppendUint32(append(b.data, b.starts...), uint32(len(b.data)))
 	data = binary.LittleEndian.AppendUint32(data, uint32(b.count()))
-	data = binary.LittleEndian.AppendUint32(data, checksum(data))
+	data = binary.LittleEndian.AppendUint32(data, checksum.Of(data))
 	b.data, b.starts = data[:0], b.starts[:0]
 	return data
 }
