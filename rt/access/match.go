@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/pipec-dev/pipec/rt/hive"
 )
 
 // Reaches reports whether a remote object is the one that a pattern names or
@@ -16,11 +18,9 @@ func Reaches(pattern, object string) bool {
 	}
 	for i, want := range wanted {
 		matched, _ := path.Match(want, names[i]) // a bad pattern matches nothing
-		if want != names[i] && (!matched || hidden(names[i]) && !hidden(want)) {
+		if want != names[i] && (!matched || hive.Hidden(names[i]) && !hive.Hidden(want)) {
 			return false
 		}
 	}
-	return !slices.ContainsFunc(names[len(wanted):], hidden)
+	return !slices.ContainsFunc(names[len(wanted):], hive.Hidden)
 }
-
-func hidden(name string) bool { return strings.IndexAny(name, "._") == 0 }

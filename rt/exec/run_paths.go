@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/pipec-dev/pipec/rt/access"
+	"github.com/pipec-dev/pipec/rt/hive"
 	"github.com/pipec-dev/pipec/rt/sink"
 )
 
@@ -108,7 +109,5 @@ func (s *Scan) takesIn(path string) bool {
 // listedIn reports whether reading a folder reads a path below it.
 func listedIn(folder, path string) bool {
 	below, found := strings.CutPrefix(path, folder+string(filepath.Separator))
-	return found && !slices.ContainsFunc(strings.Split(below, string(filepath.Separator)), func(name string) bool {
-		return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "_")
-	})
+	return found && !slices.ContainsFunc(strings.Split(below, string(filepath.Separator)), hive.Hidden)
 }

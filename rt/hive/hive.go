@@ -15,9 +15,12 @@ const Null = "__HIVE_DEFAULT_PARTITION__"
 // sqlNull is an ordinary string, but some readers take it for null unless it is escaped.
 const sqlNull = "NULL"
 
+// Hidden reports whether reading a folder passes over a name in it.
+func Hidden(name string) bool { return strings.IndexAny(name, "._") == 0 }
+
 // Name returns what a column's folders start with. It never starts as a hidden file's name does.
 func Name(column string) string {
-	return string(escape(nil, column, strings.IndexAny(column, "._") == 0)) + "="
+	return string(escape(nil, column, Hidden(column))) + "="
 }
 
 // Escape escapes the value that takes up key[from:].

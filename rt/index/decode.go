@@ -5,10 +5,9 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/pipec-dev/pipec/rt/row"
 	"github.com/pipec-dev/pipec/rt/value"
 )
-
-const signBit = 1 << 63
 
 // Decode returns the values in an order key that generated code has built.
 func Decode(keys []Key, order string) []Value {
@@ -48,7 +47,7 @@ func (d *decoder) word() uint64 {
 	return binary.BigEndian.Uint64(word[:])
 }
 
-func (d *decoder) int() int64 { return int64(d.word() ^ signBit) }
+func (d *decoder) int() int64 { return row.IntOfRank(d.word()) }
 
 func (d *decoder) text() string {
 	if d.textEndsKey {
@@ -74,8 +73,7 @@ func (d *decoder) value(t Type) Value {
 	case "int":
 		return Value{Text: strconv.FormatInt(d.int(), 10), bare: true}
 	case "float":
-		bits := d.word()
-		f := math.Float64frombits(bits ^ (uint64(int64(^bits)>>63) | signBit))
+		f := row.FloatOfRank(d.word())
 		return Value{Text: string(value.AppendFloat(nil, f)), bare: !math.IsNaN(f) && !math.IsInf(f, 0)}
 	case "bytes":
 		text = value.AppendBase64(nil, d.text())

@@ -8,6 +8,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/pipec-dev/pipec/rt/hive"
 )
 
 const (
@@ -174,7 +176,7 @@ func (x Index) Check(dir string) error {
 	}
 	entries, err := os.ReadDir(dir)
 	for _, entry := range entries {
-		if name := entry.Name(); name[0] != '.' && name[0] != '_' && !listed[name] {
+		if name := entry.Name(); !hive.Hidden(name) && !listed[name] {
 			return Stale(dir, name+" is not one of its parts")
 		}
 	}

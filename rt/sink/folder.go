@@ -24,9 +24,9 @@ type Folder struct {
 	parts []*part
 }
 
-// OpenFolder stages a replacement for a folder. It refuses one that holds
+// openFolder stages a replacement for a folder. It refuses one that holds
 // files which no job wrote there, and with create, any that exists.
-func OpenFolder(files vfs.FS, path string, create bool) (*Folder, error) {
+func openFolder(files vfs.FS, path string, create bool) (*Folder, error) {
 	if path == "" {
 		return nil, errEmptyPath
 	}

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/pipec-dev/pipec/rt/hive"
 	"github.com/pipec-dev/pipec/rt/vfs"
 )
 
@@ -78,7 +79,7 @@ func (p *partitions) startLeaf(name string) error {
 	case err != nil:
 		return err
 	case old != nil && f.create:
-		return errExists
+		return ErrExists
 	case old != nil && !vfs.Writable(f.path, old):
 		return errReadOnly
 	case old != nil:
@@ -126,7 +127,7 @@ func (p *partitions) checkLayout(name string) error {
 // written there in another layout. A source would read both.
 func CheckSibling(folder, other string) error {
 	column, _, _ := strings.Cut(folder, "=")
-	if strings.HasPrefix(other, column+"=") || strings.IndexAny(other, "._") == 0 || !strings.Contains(other, "=") && !strings.HasPrefix(other, "part-") {
+	if strings.HasPrefix(other, column+"=") || hive.Hidden(other) || !strings.Contains(other, "=") && !strings.HasPrefix(other, "part-") {
 		return nil
 	}
 	return fmt.Errorf("%s lies where folders of %s go, so the rows there are partitioned in another way; remove them, or write to another folder", other, column)

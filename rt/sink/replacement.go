@@ -50,7 +50,7 @@ func (r *replacement) survey() (err error) {
 		return err
 	}
 	if r.before != absent && r.create {
-		return errExists
+		return ErrExists
 	}
 	if r.before != absent && r.folder {
 		if err := checkOwnFolder(r.files, r.path); err != nil {
@@ -82,7 +82,7 @@ func (r *replacement) rename() error {
 	case !errors.Is(err, fs.ErrExist):
 		return err
 	case r.create:
-		return errExists
+		return ErrExists
 	}
 	if err := r.files.Exchange(r.staged(), r.path); !errors.Is(err, errors.ErrUnsupported) {
 		return err

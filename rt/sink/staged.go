@@ -47,17 +47,12 @@ type staging struct {
 func (s *staging) start(old fs.FileInfo, mode fs.FileMode) (err error) {
 	switch {
 	case old != nil && s.create:
-		return errExists
+		return ErrExists
 	case old != nil && !vfs.Writable(s.path, old):
 		return errReadOnly
 	}
 	folder := filepath.Dir(s.path)
-	for missing := folder; missing != filepath.Dir(missing); missing = filepath.Dir(missing) {
-		if _, err := os.Stat(missing); !errors.Is(err, fs.ErrNotExist) {
-			break
-		}
-		s.madeFolders = append(s.madeFolders, missing)
-	}
+	s.madeFolders = vfs.Missing(folder)
 	if err := s.files.MkdirAll(folder, 0o777); err != nil {
 		return err
 	}

@@ -21,9 +21,11 @@ type Target interface {
 	Discard()
 }
 
+// ErrExists is why a destination is not written in the mode create.
+var ErrExists = errors.New("it exists, and mode: create does not replace it")
+
 var (
 	errEmptyPath = errors.New("the path of a sink is empty")
-	errExists    = errors.New("it exists, and mode: create does not replace it")
 	errReadOnly  = errors.New("it is read-only")
 )
 

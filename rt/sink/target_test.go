@@ -56,7 +56,7 @@ func prepared(t *testing.T, path string, create bool) Target {
 
 func preparedFolder(t *testing.T, path string, names ...string) *Folder {
 	t.Helper()
-	folder, err := OpenFolder(vfs.FS{}, path, false)
+	folder, err := openFolder(vfs.FS{}, path, false)
 	must(t, err)
 	t.Cleanup(folder.Discard)
 	for _, name := range names {
@@ -130,7 +130,7 @@ func TestFolderWithOtherFilesIsRefused(t *testing.T) {
 	early := preparedFolder(t, "parts/", "1")
 	must(t, os.WriteFile("parts/1", nil, 0o666))
 	wantError(t, commit(early), "holds 1, which pipec did not write")
-	_, err := OpenFolder(vfs.FS{}, "parts/", false)
+	_, err := openFolder(vfs.FS{}, "parts/", false)
 	wantError(t, err, "holds 1, which pipec did not write")
 	wantNames(t, "parts", Manifest, "0", "1")
 }
@@ -167,4 +167,17 @@ func TestOtherKindsOfChangeAreFinishedByTheirOwnJob(t *testing.T) {
 	}
 	wantNames(t, ".", "a")
 	wantNames(t, filepath.Join(outputs.StateFolder, "commits"))
+}
+
+func TestAFailedSinkLeavesADanglingLink(t *testing.T) {
+	link := filepath.Join(t.TempDir(), "link")
+	if err := os.Symlink("unmounted", link); err != nil {
+		t.Skip(err)
+	}
+	if _, err := Open(vfs.FS{}, filepath.Join(link, "out.csv"), false); err == nil {
+		t.Fatal("a file was staged behind a link that leads nowhere")
+	}
+	if _, err := os.Lstat(link); err != nil {
+		t.Errorf("the link is gone: %v", err)
+	}
 }

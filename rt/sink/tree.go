@@ -22,7 +22,7 @@ func OpenTree(files vfs.FS, path string, create, partitioned bool) (Tree, error)
 	if partitioned {
 		return openPartitions(files, path, create)
 	}
-	folder, err := OpenFolder(files, path, create)
+	folder, err := openFolder(files, path, create)
 	if err != nil {
 		return nil, err
 	}

@@ -110,22 +110,14 @@ func (d *Decoder) String() string {
 	return text
 }
 
-const signBit = 1 << 63
-
 // KeyInt reads what row.OrderInt wrote.
-func (d *Decoder) KeyInt() int64 { return int64(d.word(&d.key) ^ signBit) }
+func (d *Decoder) KeyInt() int64 { return row.IntOfRank(d.word(&d.key)) }
 
 // KeyWide reads a wide decimal of the key.
 func (d *Decoder) KeyWide() value.Int128 { return value.Words(d.KeyInt(), d.word(&d.key)) }
 
 // KeyFloat reads what row.OrderFloat wrote.
-func (d *Decoder) KeyFloat() float64 {
-	word := d.word(&d.key)
-	if word&signBit == 0 {
-		return math.Float64frombits(^word)
-	}
-	return math.Float64frombits(word ^ signBit)
-}
+func (d *Decoder) KeyFloat() float64 { return row.FloatOfRank(d.word(&d.key)) }
 
 // KeyBool reads what row.OrderBool wrote.
 func (d *Decoder) KeyBool() bool { return d.flag(&d.key) }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path/filepath"
 )
 
 // Mkdir is os.Mkdir.
@@ -14,6 +15,17 @@ func (f FS) Mkdir(path string, perm fs.FileMode) error {
 // MkdirAll is os.MkdirAll.
 func (f FS) MkdirAll(path string, perm fs.FileMode) error {
 	return f.do("mkdir", path, func() error { return os.MkdirAll(path, perm) })
+}
+
+// Missing lists the folders that MkdirAll would make, deepest first.
+func Missing(folder string) (missing []string) {
+	for ; folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
+		if _, err := os.Lstat(folder); !errors.Is(err, fs.ErrNotExist) {
+			break
+		}
+		missing = append(missing, folder)
+	}
+	return missing
 }
 
 // Rename is os.Rename.

@@ -13,8 +13,6 @@ import (
 	"github.com/pipec-dev/pipec/rt/sink"
 )
 
-var errExists = errors.New("it exists, and mode: create does not replace it")
-
 // commit is the sink.Change of an object or a folder. It is also its own record.
 type commit struct {
 	Run    string
@@ -65,7 +63,7 @@ func (c *commit) begin(o object, leftovers []unfinished) (*swap, error) {
 		if old, err := o.stat(c.ctx); err != nil {
 			return nil, err
 		} else if old.ETag != "" {
-			return nil, errExists
+			return nil, sink.ErrExists
 		}
 	}
 	u, err := o.begin(c.ctx, c.Run)
@@ -83,7 +81,7 @@ func (c *commit) prepare(s *swap) error {
 	}
 	old, err := s.upload.stat(c.ctx)
 	if s.Parts, s.Before = s.upload.etags, old.ETag; c.Create && s.Before != "" {
-		return errExists
+		return sink.ErrExists
 	}
 	return err
 }
@@ -125,7 +123,7 @@ func (c *commit) show(s *swap) error {
 			return err
 		case now.UserMetadata[runKey] == c.Run:
 		case code(err) == minio.PreconditionFailed:
-			return errExists
+			return sink.ErrExists
 		case code(err) == minio.NoSuchUpload:
 			return errOvertaken
 		default:

@@ -107,7 +107,7 @@ func appendTree(found []File, path string, above []fs.FileInfo) ([]File, error) 
 				return nil, err
 			}
 		}
-		if first := entry.Name()[0]; first == '.' || first == '_' {
+		if hive.Hidden(entry.Name()) {
 			continue
 		}
 		if found, err = appendTree(found, filepath.Join(path, entry.Name()), append(above, info)); err != nil {
@@ -115,6 +115,21 @@ func appendTree(found []File, path string, above []fs.FileInfo) ([]File, error) 
 		}
 	}
 	return found, nil
+}
+
+// checkParts fails if a folder lacks a part that its index lists, since reading
+// the rest would lose rows without a word.
+func checkParts(folder string) error {
+	listing, err := index.Read(folder)
+	if err != nil {
+		return fmt.Errorf("%w; to read the files without it, name them with a glob such as %s", err, filepath.Join(folder, "*.csv"))
+	}
+	for _, part := range listing.Parts {
+		if _, err := os.Stat(filepath.Join(folder, part.File)); errors.Is(err, fs.ErrNotExist) {
+			return index.Stale(folder, part.File+" is missing")
+		}
+	}
+	return nil
 }
 
 // Extent sums up files.

@@ -177,11 +177,7 @@ func (f *folder) closeTables() {
 
 // acquire takes the lease: a lock that ends with the process.
 func (f *folder) acquire() (err error) {
-	for path := f.path; path != filepath.Dir(path); path = filepath.Dir(path) {
-		if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
-			f.made = append(f.made, path)
-		}
-	}
+	f.made = vfs.Missing(f.path)
 	if err := f.env.Files.MkdirAll(f.path, 0o777); err != nil {
 		return err
 	}
