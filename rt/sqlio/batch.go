@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"math"
 	"unicode/utf8"
-	"unsafe"
 
 	"github.com/pipec-dev/pipec/rt"
+	"github.com/pipec-dev/pipec/rt/row"
 	"github.com/pipec-dev/pipec/rt/value"
 )
 
@@ -53,8 +53,6 @@ func (b *Batch) Len() int { return b.rows }
 // Cell returns a value of a row. Columns count only the fields that are read.
 func (b *Batch) Cell(row, column int) Cell { return b.cells[row*len(b.fields)+column] }
 
-func view(data []byte) string { return unsafe.String(unsafe.SliceData(data), len(data)) }
-
 // Int reads an int. Like its fellows, it fails for a null.
 func (b *Batch) Int(c Cell) (int64, bool) {
 	if c.size != 8 {
@@ -77,7 +75,7 @@ func (b *Batch) Bytes(c Cell) (string, bool) {
 	if c.size < 0 {
 		return "", false
 	}
-	return view(b.data[c.start:][:c.size]), true
+	return row.Text(b.data[c.start:][:c.size]), true
 }
 
 // String reads a string, which is valid as long as the batch.
@@ -218,12 +216,12 @@ func (b *Batch) AddText(text []byte, as Kind) {
 	const intDigits = 19
 	switch as {
 	case Int:
-		if v, ok := value.ParseDecimal(view(text), intDigits, 0); ok && v.IsInt64() {
+		if v, ok := value.ParseDecimal(row.Text(text), intDigits, 0); ok && v.IsInt64() {
 			b.AddInt(v.Narrow(), as)
 			return
 		}
 	case Float:
-		if v, ok := value.ParseFloat(view(text)); ok {
+		if v, ok := value.ParseFloat(row.Text(text)); ok {
 			b.AddFloat(v, as)
 			return
 		}

@@ -1,9 +1,6 @@
 package sqlio
 
-import (
-	"context"
-	"io"
-)
+import "context"
 
 // Driver is one kind of database.
 type Driver struct {
@@ -115,68 +112,4 @@ type Key struct {
 	Unique bool
 	// Cuts, if set, gives ascending points without a look at the rows.
 	Cuts func(parts int) []Statement
-}
-
-// Mode is what a sink does to its table.
-type Mode string
-
-// The modes. All of them make a table that is not there.
-const (
-	Create  Mode = "create"
-	Append  Mode = "append"
-	Replace Mode = "replace"
-	Upsert  Mode = "upsert"
-)
-
-// Format is how the rows of a load are encoded.
-type Format string
-
-// The formats.
-const (
-	// BinaryCopy is the rows of PostgreSQL's binary COPY, without its header and trailer.
-	BinaryCopy Format = "binary"
-	// Framed is BinaryCopy with decimals, dates and timestamps as text.
-	Framed Format = "framed"
-	// TextCopy is PostgreSQL's text COPY.
-	TextCopy Format = "text"
-	// TextLoad is MySQL's LOAD DATA, with bytes in hexadecimal.
-	TextLoad Format = "load"
-)
-
-// Load is the change that a sink makes.
-type Load struct {
-	Table  Table
-	Mode   Mode
-	Key    []string
-	Fields []Field
-	// New says that the table has to be made.
-	New bool
-	// Columns are the table's, one for each field.
-	Columns []Column
-	Format  Format
-}
-
-// Writer is a connection that makes loads in one transaction.
-type Writer interface {
-	// Target returns the columns of a table, or none if it is not there. It fails
-	// if the table cannot take the load safely.
-	Target(ctx context.Context, l *Load) ([]Column, error)
-	// ColumnFor returns the column that a new table has for a field.
-	ColumnFor(f Field, key bool) Column
-	// Format chooses the encoding for a load whose columns are known.
-	Format(l *Load) Format
-	// Load makes the change, checks every constraint, and shows nothing.
-	Load(ctx context.Context, l *Load, rows io.Reader) error
-	// Receipt returns what Committed takes.
-	Receipt(ctx context.Context) (string, error)
-	Commit(ctx context.Context) error
-	// Committed reports whether another connection's transaction took effect.
-	Committed(ctx context.Context, receipt string) (bool, error)
-	// Forget removes what the database keeps for a receipt, as far as it can.
-	Forget(ctx context.Context, receipt string)
-	// Refused reports whether an error is the database's answer to the rows, and
-	// so would come again.
-	Refused(err error) bool
-	// Close drops what has not been committed.
-	Close()
 }

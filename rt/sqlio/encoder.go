@@ -11,6 +11,7 @@ import (
 	"unsafe"
 
 	"github.com/pipec-dev/pipec/rt/abort"
+	"github.com/pipec-dev/pipec/rt/row"
 	"github.com/pipec-dev/pipec/rt/value"
 )
 
@@ -62,6 +63,16 @@ func append8(row []byte, v uint64) []byte {
 
 func append4(row []byte, v uint32) []byte {
 	return binary.BigEndian.AppendUint32(append(row, 0, 0, 0, 4), v)
+}
+
+// Misfit is a value that a column would round, cut or clamp.
+type Misfit struct {
+	Column Column
+	Value  string
+}
+
+func (m *Misfit) Error() string {
+	return fmt.Sprintf("column %q is %s, which cannot hold %s exactly", m.Column.Name, m.Column.Type, m.Value)
 }
 
 func (e *Encoder) misfit(i int, text string) {
@@ -118,7 +129,7 @@ func (e *Encoder) Float(row []byte, i int, v float64) []byte {
 // Widen returns the float that a 32-bit one prints as: 0.1 stays 0.1.
 func Widen(v float32) float64 {
 	var room [32]byte
-	wide, _ := strconv.ParseFloat(view(strconv.AppendFloat(room[:0], float64(v), 'g', -1, 32)), 64)
+	wide, _ := strconv.ParseFloat(row.Text(strconv.AppendFloat(room[:0], float64(v), 'g', -1, 32)), 64)
 	return wide
 }
 

@@ -3,7 +3,6 @@ package sqlio
 import (
 	"bytes"
 	"encoding/binary"
-	"fmt"
 
 	"github.com/pipec-dev/pipec/rt/value"
 )
@@ -110,14 +109,4 @@ func appendNumeric(row []byte, v value.Int128, scale int) []byte {
 		row = binary.BigEndian.AppendUint16(row, uint16(digits[0]-'0')*1000+uint16(digits[1]-'0')*100+uint16(digits[2]-'0')*10+uint16(digits[3]-'0'))
 	}
 	return row
-}
-
-// Misfit is a value that a column would round, cut or clamp.
-type Misfit struct {
-	Column Column
-	Value  string
-}
-
-func (m *Misfit) Error() string {
-	return fmt.Sprintf("column %q is %s, which cannot hold %s exactly", m.Column.Name, m.Column.Type, m.Value)
 }

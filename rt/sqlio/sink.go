@@ -102,6 +102,17 @@ func (s *Sink) Open() error {
 	return s.failure(s.openSpool())
 }
 
+// Rehearse stands in for Open in a run that changes nothing. It leaves the database
+// alone, since even connecting may create one, and the sink then drops its rows.
+func (s *Sink) Rehearse() error {
+	columns := make([]Column, len(s.spec.Fields))
+	for i, field := range s.spec.Fields {
+		columns[i] = Column{Name: field.Name, Kind: field.Kind, Size: 8, Scale: 6} // it holds any value of the kind
+	}
+	s.encoder = Encoder{place: s.db.writing(s.spec.Table), format: Framed, framed: true, columns: columns}
+	return s.failure(s.err)
+}
+
 func (s *Sink) chooseEncoder() {
 	format := s.load.Format
 	s.encoder = Encoder{s.db.writing(s.spec.Table), format, format == BinaryCopy, format == BinaryCopy || format == Framed, s.load.Columns}
@@ -118,34 +129,6 @@ func (s *Sink) UseEncoding(text []byte) error {
 	err := json.Unmarshal(text, &s.load)
 	s.chooseEncoder()
 	return err
-}
-
-// describe fills in what depends on the table.
-func (l *Load) describe(ctx context.Context, w Writer) error {
-	columns, err := w.Target(ctx, l)
-	if err != nil {
-		return err
-	}
-	if l.New, l.Columns = columns == nil, nil; !l.New && l.Mode == Create {
-		return mismatch{errors.New("it exists, and mode: create leaves it alone; write mode: append, replace or upsert")}
-	}
-	for _, field := range l.Fields {
-		column := w.ColumnFor(field, slices.Contains(l.Key, field.Name))
-		if !l.New {
-			place, err := findColumn(columns, field.Name)
-			if err != nil {
-				return mismatch{err}
-			}
-			column = columns[place]
-		}
-		if !column.takes(field.Kind) {
-			return mismatch{fmt.Errorf("column %q is %s, which may not hold a value of type %s exactly; convert the value, or change the column",
-				column.Name, column.Type, field.Type())}
-		}
-		l.Columns = append(l.Columns, column)
-	}
-	l.Format = w.Format(l)
-	return nil
 }
 
 func (s *Sink) openSpool() error {
@@ -207,47 +190,3 @@ func (s *Sink) Discard() {
 		removeSpool(s.files, s.spool.OS.Name())
 	}
 }
-
-// ColumnNames lists the columns that the load writes.
-func (l *Load) ColumnNames() []string {
-	names := make([]string, len(l.Columns))
-	for i, column := range l.Columns {
-		names[i] = column.Name
-	}
-	return names
-}
-
-// KeyNames returns the table's names for the key's columns, and for the others.
-func (l *Load) KeyNames() (key, others []string) {
-	for _, name := range l.Key {
-		key = append(key, l.Columns[slices.IndexFunc(l.Fields, func(f Field) bool { return f.Name == name })].Name)
-	}
-	return key, slices.DeleteFunc(l.ColumnNames(), func(name string) bool { return slices.Contains(key, name) })
-}
-
-// CreateTable returns the statement that makes a table for a load.
-func (d Dialect) CreateTable(table Table, l *Load) Statement {
-	parts := Each(l.Columns, ", ", func(c Column) Statement {
-		if c.Nullable {
-			return SQL("%s "+c.Type, d.Name(c.Name))
-		}
-		return SQL("%s "+c.Type+" NOT NULL", d.Name(c.Name))
-	})
-	if len(l.Key) > 0 {
-		parts = SQL("%s, PRIMARY KEY (%s)", parts, d.Names(l.Key))
-	}
-	return SQL("CREATE TABLE %s (%s)", d.Table(table), parts)
-}
-
-// OnConflict returns the clause that makes an INSERT an upsert, in PostgreSQL and SQLite.
-func (d Dialect) OnConflict(l *Load) Statement {
-	key, others := l.KeyNames()
-	if len(others) == 0 {
-		others = key // an update that changes nothing still finds a repeated key
-	}
-	return SQL("ON CONFLICT (%s) DO UPDATE SET %s", d.Names(key),
-		Each(others, ", ", func(name string) Statement { return SQL("%s = excluded.%s", d.Name(name), d.Name(name)) }))
-}
-
-// ErrRepeatedKey says that an upsert has two rows for one key.
-var ErrRepeatedKey = errors.New("two rows have the same key; keep one with distinct by")
