@@ -20,7 +20,7 @@ type group struct {
 func (g *generator) addGroup(n *ir.Group) operator {
 	op := &group{field: g.addOperator("Group"), keys: n.KeyValues(), table: "Table"}
 	if n.Clustered {
-		op.table = "Cluster"
+		op.table = "Adjacent"
 	}
 	op.layout, op.key = newKeyedLayout(op.keys)
 	op.states.layout = &op.layout
@@ -37,7 +37,7 @@ func (g *generator) addGroup(n *ir.Group) operator {
 	args := k.finish(n, op.field, "the group")
 	combine := g.addCombine(op.field, op.states.combine)
 	spec := groupSpec(label(n, "group"), op.key, combine).addIf(len(n.Keys) == 0, "EmptyFields", jen.Lit(op.layout.fields)).
-		addIf(n.Clustered, "Clustered", jen.True())
+		addIf(n.Clustered, "Adjacent", jen.True())
 	g.construct(op.field, "AddGroup", append([]jen.Code{spec.of(jen.Qual(execPath, "GroupSpec"))}, args...)...)
 	return op
 }

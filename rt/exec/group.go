@@ -17,8 +17,8 @@ type GroupSpec struct {
 	// EmptyFields, if not zero, is the number of fields of a row of zeros that
 	// stands for no rows at all.
 	EmptyFields int
-	// Clustered says that equal keys arrive next to each other, in the order of the tasks.
-	Clustered bool
+	// Adjacent says that equal keys arrive next to each other, in the order of the tasks.
+	Adjacent bool
 }
 
 // Group gives one row for each key. Workers first reduce their own rows as far
@@ -35,8 +35,8 @@ func (p *Plan) AddGroup(spec GroupSpec, kernel Kernel, outputs ...Input) *Group 
 	g := &Group{spec: spec, kernel: kernel}
 	g.keeper = &g.kept
 	open := g.openTable
-	if spec.Clustered {
-		open, g.passes = g.openCluster, true
+	if spec.Adjacent {
+		open, g.passes = g.openAdjacent, true
 	}
 	p.addInlet(&g.inlet, p.addNode(spec.Name, g, outputs), open)
 	return g

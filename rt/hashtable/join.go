@@ -186,6 +186,12 @@ func (t *Join) Candidates(probes, starts, ends []row.Row) {
 	}
 }
 
+// Slot is Candidates for one hash, in a table from NewJoin.
+func (t *Join) Slot(hash uint64) (start, end row.Row) {
+	words := t.directory[hash>>(t.shift&63):]
+	return t.rows.Start + row.Row(words[0]>>tagBits), t.rows.Start + row.Row(words[1]>>tagBits)
+}
+
 func (t *Join) fetchSlots(probes []row.Row) {
 	var words [row.BatchRows + 1]row.Row
 	n, directory, last := 0, row.At(t.blocks[1]), row.Row(0)

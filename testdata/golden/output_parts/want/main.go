@@ -49,7 +49,7 @@ func (j *pipeline) plan(plan *exec.Plan) error {
 		Ordered: true,
 	})
 	j.sort = plan.AddSort(exec.SortSpec{Name: "sort (line 11)"}, j.afterSort, j.write)
-	j.group = plan.AddGroup(exec.GroupSpec{Name: "group (line 11)", Key: row.Key{Strings: 1}, Combine: j.combineGroup, Clustered: true}, j.afterGroup, j.sort)
+	j.group = plan.AddGroup(exec.GroupSpec{Name: "group (line 11)", Key: row.Key{Strings: 1}, Combine: j.combineGroup, Adjacent: true}, j.afterGroup, j.sort)
 	j.exchange = plan.AddExchange(exec.ExchangeSpec{Name: "output (line 11)", Layout: exec.Layout{Method: "grouped", Machines: 1, Cores: 8}}, j.afterExchange, j.group)
 	format2, err := csv.NewFormat(csv.Options{})
 	if err != nil {
@@ -236,7 +236,7 @@ func (j *pipeline) afterExchange2(w *exec.Worker, rows []row.Row) error {
 
 // afterExchange takes the rows of the output on line 11.
 func (j *pipeline) afterExchange(w *exec.Worker, rows []row.Row) error {
-	groups := j.group.Cluster(w)
+	groups := j.group.Adjacent(w)
 	for _, in := range rows {
 		// 11: words | output grouped by word | group by word { rows = count() } | sort by word | write csv("-")
 		word := in.String(1)
