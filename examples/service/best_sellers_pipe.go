@@ -16,7 +16,7 @@ import (
 )
 
 // If this does not compile, the file and the pipec module are of different versions: run go generate.
-const _ = rthost.RerunGoGenerateIfThisIsUndefinedV1
+const _ = rthost.RerunGoGenerateIfThisIsUndefinedV2
 
 // BestSellers runs best_sellers.pipe. It may be called from several goroutines at once.
 func BestSellers(ctx context.Context, args BestSellersArgs, options ...rt.Option) (rt.Stats, error) {

@@ -15,7 +15,7 @@ import (
 )
 
 // If this does not compile, the file and the pipec module are of different versions: run go generate.
-const _ = rthost.RerunGoGenerateIfThisIsUndefinedV1
+const _ = rthost.RerunGoGenerateIfThisIsUndefinedV2
 
 // Pairs runs pairs.pipe. It may be called from several goroutines at once.
 func Pairs(ctx context.Context, args PairsArgs, options ...rt.Option) (rt.Stats, error) {

@@ -16,7 +16,7 @@ import (
 )
 
 // If this does not compile, the file and the pipec module are of different versions: run go generate.
-const _ = rthost.RerunGoGenerateIfThisIsUndefinedV1
+const _ = rthost.RerunGoGenerateIfThisIsUndefinedV2
 
 // Spread runs spread.pipe. It may be called from several goroutines at once.
 func Spread(ctx context.Context, args SpreadArgs, options ...rt.Option) (rt.Stats, error) {
