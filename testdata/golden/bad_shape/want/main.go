@@ -6,7 +6,6 @@ import (
 	"github.com/pipec-dev/pipec/rt/csv"
 	"github.com/pipec-dev/pipec/rt/exec"
 	"github.com/pipec-dev/pipec/rt/job"
-	"github.com/pipec-dev/pipec/rt/value"
 )
 
 func main() {
@@ -51,16 +50,13 @@ func (j *pipeline) plan(plan *exec.Plan) error {
 func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 	out := j.write.Buffer(w)
 	idAt := in.Column(0)
+	copied := false
 	for i := range in.Len() {
 		// 4: loans | select id | write csv("out/ids.csv")
-		id, ok := in.Field(i, idAt).ShortInt()
-		if !ok {
-			if id, ok = in.Int(in.Field(i, idAt)); !ok {
-				return in.BadValue(i, 0)
-			}
-		}
 		text := out.Text
-		text = value.AppendInt(text, id)
+		if text, copied = in.CopyInt(text, in.Field(i, idAt)); !copied {
+			return in.BadValue(i, 0)
+		}
 		out.EndRow(append(text, '\n'))
 	}
 	return nil

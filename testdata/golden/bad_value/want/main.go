@@ -6,7 +6,6 @@ import (
 	"github.com/pipec-dev/pipec/rt/csv"
 	"github.com/pipec-dev/pipec/rt/exec"
 	"github.com/pipec-dev/pipec/rt/job"
-	"github.com/pipec-dev/pipec/rt/value"
 )
 
 func main() {
@@ -50,69 +49,40 @@ func (j *pipeline) plan(plan *exec.Plan) error {
 // readLoans takes the rows of the source on line 2.
 func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 	out := j.write.Buffer(w)
-	idAt := in.Column(0)
-	memberAt := in.Column(1)
 	bookAt := in.Column(2)
+	idAt := in.Column(0)
+	copied := false
+	memberAt := in.Column(1)
+	format := j.format
 	daysAt := in.Column(3)
 	feeAt := in.Column(4)
-	format := j.format
 	for i := range in.Len() {
 		// 4: loans | write csv("out/loans.csv")
-		id, ok := in.Field(i, idAt).ShortInt()
-		if !ok {
-			if id, ok = in.Int(in.Field(i, idAt)); !ok {
-				return in.BadValue(i, 0)
-			}
-		}
-		memberField := in.Field(i, memberAt)
-		memberNull := in.Null(memberField)
-		var member int64
-		if !memberNull {
-			parsed, ok := memberField.ShortInt()
-			if !ok {
-				if parsed, ok = in.Int(memberField); !ok {
-					return in.BadValue(i, 1)
-				}
-			}
-			member = parsed
-		}
 		book, ok := in.String(in.Field(i, bookAt))
 		if !ok {
 			return in.BadValue(i, 2)
 		}
-		days, ok := in.Field(i, daysAt).ShortInt()
-		if !ok {
-			if days, ok = in.Int(in.Field(i, daysAt)); !ok {
-				return in.BadValue(i, 3)
-			}
-		}
-		feeField := in.Field(i, feeAt)
-		feeNull := in.Null(feeField)
-		var fee int64
-		if !feeNull {
-			parsed2, ok := in.Decimal(feeField, 6, 2)
-			if !ok {
-				return in.BadValue(i, 4)
-			}
-			fee = parsed2
-		}
 		text := out.Text
-		text = value.AppendInt(text, id)
+		if text, copied = in.CopyInt(text, in.Field(i, idAt)); !copied {
+			return in.BadValue(i, 0)
+		}
 		text = append(text, ',')
-		if memberNull {
+		if in.Null(in.Field(i, memberAt)) {
 			text = format.AppendNull(text)
-		} else {
-			text = value.AppendInt(text, member)
+		} else if text, copied = in.CopyInt(text, in.Field(i, memberAt)); !copied {
+			return in.BadValue(i, 1)
 		}
 		text = append(text, ',')
 		text = format.AppendString(text, book)
 		text = append(text, ',')
-		text = value.AppendInt(text, days)
+		if text, copied = in.CopyInt(text, in.Field(i, daysAt)); !copied {
+			return in.BadValue(i, 3)
+		}
 		text = append(text, ',')
-		if feeNull {
+		if in.Null(in.Field(i, feeAt)) {
 			text = format.AppendNull(text)
-		} else {
-			text = value.AppendDecimal(text, fee, 2)
+		} else if text, copied = in.CopyDecimal(text, in.Field(i, feeAt), 6, 2); !copied {
+			return in.BadValue(i, 4)
 		}
 		out.EndRow(append(text, '\n'))
 	}

@@ -6,7 +6,6 @@ import (
 	"github.com/pipec-dev/pipec/rt/csv"
 	"github.com/pipec-dev/pipec/rt/exec"
 	"github.com/pipec-dev/pipec/rt/job"
-	"github.com/pipec-dev/pipec/rt/value"
 )
 
 func main() {
@@ -48,22 +47,21 @@ func (j *pipeline) plan(plan *exec.Plan) error {
 func (j *pipeline) readReadings(w *exec.Worker, in *csv.Batch) error {
 	out := j.write.Buffer(w)
 	stationAt := in.Column(0)
-	levelAt := in.Column(1)
 	format := j.format
+	levelAt := in.Column(1)
+	copied := false
 	for i := range in.Len() {
 		// 4: readings | write csv("-")
 		station, ok := in.String(in.Field(i, stationAt))
 		if !ok {
 			return in.BadValue(i, 0)
 		}
-		level, ok := in.Float(in.Field(i, levelAt))
-		if !ok {
-			return in.BadValue(i, 1)
-		}
 		text := out.Text
 		text = format.AppendString(text, station)
 		text = append(text, ',')
-		text = value.AppendFloat(text, level)
+		if text, copied = in.CopyFloat(text, in.Field(i, levelAt)); !copied {
+			return in.BadValue(i, 1)
+		}
 		out.EndRow(append(text, '\n'))
 	}
 	return nil

@@ -6,7 +6,6 @@ import (
 	"github.com/pipec-dev/pipec/rt/csv"
 	"github.com/pipec-dev/pipec/rt/exec"
 	"github.com/pipec-dev/pipec/rt/job"
-	"github.com/pipec-dev/pipec/rt/value"
 )
 
 func main() {
@@ -49,38 +48,27 @@ func (j *pipeline) plan(plan *exec.Plan) error {
 func (j *pipeline) readSales(w *exec.Worker, in *csv.Batch) error {
 	out := j.write.Buffer(w)
 	shopAt := in.Column(0)
-	dayAt := in.Column(1)
-	amountAt := in.Column(2)
 	format := j.format
+	dayAt := in.Column(1)
+	copied := false
+	amountAt := in.Column(2)
 	for i := range in.Len() {
 		// 7: sales | write csv("-", sep: "\t", header: false, null: "\\N")
 		shop, ok := in.String(in.Field(i, shopAt))
 		if !ok {
 			return in.BadValue(i, 0)
 		}
-		day, ok := in.Date(in.Field(i, dayAt))
-		if !ok {
-			return in.BadValue(i, 1)
-		}
-		amountField := in.Field(i, amountAt)
-		amountNull := in.Null(amountField)
-		var amount int64
-		if !amountNull {
-			parsed, ok := in.Decimal(amountField, 10, 2)
-			if !ok {
-				return in.BadValue(i, 2)
-			}
-			amount = parsed
-		}
 		text := out.Text
 		text = format.AppendString(text, shop)
 		text = append(text, '\t')
-		text = value.AppendDate(text, day)
+		if text, copied = in.CopyDate(text, in.Field(i, dayAt)); !copied {
+			return in.BadValue(i, 1)
+		}
 		text = append(text, '\t')
-		if amountNull {
+		if in.Null(in.Field(i, amountAt)) {
 			text = format.AppendNull(text)
-		} else {
-			text = value.AppendDecimal(text, amount, 2)
+		} else if text, copied = in.CopyDecimal(text, in.Field(i, amountAt), 10, 2); !copied {
+			return in.BadValue(i, 2)
 		}
 		out.EndRow(append(text, '\n'))
 	}

@@ -6,7 +6,6 @@ import (
 	"github.com/pipec-dev/pipec/rt/csv"
 	"github.com/pipec-dev/pipec/rt/exec"
 	"github.com/pipec-dev/pipec/rt/job"
-	"github.com/pipec-dev/pipec/rt/value"
 )
 
 func main() {
@@ -48,18 +47,13 @@ func (j *pipeline) plan(plan *exec.Plan) error {
 // readNotes takes the rows of the source on line 2.
 func (j *pipeline) readNotes(w *exec.Worker, in *csv.Batch) error {
 	out := j.write.Buffer(w)
-	idAt := in.Column(0)
 	textAt := in.Column(1)
 	tagAt := in.Column(2)
+	idAt := in.Column(0)
+	copied := false
 	format := j.format
 	for i := range in.Len() {
 		// 4: notes | write csv("-")
-		id, ok := in.Field(i, idAt).ShortInt()
-		if !ok {
-			if id, ok = in.Int(in.Field(i, idAt)); !ok {
-				return in.BadValue(i, 0)
-			}
-		}
 		textField := in.Field(i, textAt)
 		textNull := in.Null(textField)
 		var text string
@@ -75,7 +69,9 @@ func (j *pipeline) readNotes(w *exec.Worker, in *csv.Batch) error {
 			return in.BadValue(i, 2)
 		}
 		text2 := out.Text
-		text2 = value.AppendInt(text2, id)
+		if text2, copied = in.CopyInt(text2, in.Field(i, idAt)); !copied {
+			return in.BadValue(i, 0)
+		}
 		text2 = append(text2, ',')
 		if textNull {
 			text2 = format.AppendNull(text2)

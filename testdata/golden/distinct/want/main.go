@@ -123,7 +123,7 @@ func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 		}
 		hash2, tail := row.HashTail(row.Seed, book)
 		found2 := seen2.Find(hash2)
-		for found2 != 0 && (found2.Tail(1) != tail || found2.Len(1) != len(book) || len(book) > 8 && found2.HeadDiffers(1, book)) {
+		for found2 != 0 && (found2.Len(1) != len(book) || found2.TailAt(24, len(book)) != tail || len(book) > 8 && found2.HeadDiffers(1, book)) {
 			found2 = seen2.Next(hash2)
 		}
 		if found2 != 0 {

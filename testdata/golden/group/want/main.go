@@ -75,6 +75,14 @@ func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 			}
 			member = parsed
 		}
+		key := row.OrZero(row.IntWord(member), memberNull)
+		keyNulls := row.Bit(memberNull, 0)
+		hash := row.HashWord(row.Seed, keyNulls)
+		hash = row.HashWord(hash, key)
+		found := groups.Find(hash)
+		for found != 0 && (found.Word(1) != keyNulls || found.Word(2) != key) {
+			found = groups.Next(hash)
+		}
 		feeField := in.Field(i, feeAt)
 		feeNull := in.Null(feeField)
 		var fee int64
@@ -94,14 +102,6 @@ func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 		book, ok := in.String(in.Field(i, bookAt))
 		if !ok {
 			return in.BadValue(i, 2)
-		}
-		key := row.OrZero(row.IntWord(member), memberNull)
-		keyNulls := row.Bit(memberNull, 0)
-		hash := row.HashWord(row.Seed, keyNulls)
-		hash = row.HashWord(hash, key)
-		found := groups.Find(hash)
-		for found != 0 && (found.Word(1) != keyNulls || found.Word(2) != key) {
-			found = groups.Next(hash)
 		}
 		if found == 0 {
 			found = groups.Insert(hash, 104)

@@ -73,6 +73,7 @@ func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 	for i := range in.Len() {
 		{
 			// 4: loans | group { n = count(), fees = sum(fee), longest = max(days) } | write csv("out/all.csv")
+			found := groups.Find(row.Seed)
 			feeField := in.Field(i, feeAt)
 			feeNull := in.Null(feeField)
 			var fee int64
@@ -89,7 +90,6 @@ func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 					return in.BadValue(i, 3)
 				}
 			}
-			found := groups.Find(row.Seed)
 			if found == 0 {
 				found = groups.Insert(row.Seed, 48)
 				found.Clear(1, 6)
@@ -116,6 +116,7 @@ func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 		if days2 <= 99 {
 			continue
 		}
+		found2 := groups2.Find(row.Seed)
 		feeField2 := in.Field(i, feeAt)
 		feeNull2 := in.Null(feeField2)
 		var fee2 int64
@@ -126,7 +127,6 @@ func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 			}
 			fee2 = parsed2
 		}
-		found2 := groups2.Find(row.Seed)
 		if found2 == 0 {
 			found2 = groups2.Insert(row.Seed, 48)
 			found2.Clear(1, 6)

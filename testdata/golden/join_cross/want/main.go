@@ -87,13 +87,13 @@ func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 		}
 
 		// 5: | cross join (loans | group { all_days = sum(days) }) as total
+		found := groups.Find(row.Seed)
 		days2, ok := in.Field(i, daysAt).ShortInt()
 		if !ok {
 			if days2, ok = in.Int(in.Field(i, daysAt)); !ok {
 				return in.BadValue(i, 3)
 			}
 		}
-		found := groups.Find(row.Seed)
 		if found == 0 {
 			found = groups.Insert(row.Seed, 32)
 			found.Clear(1, 4)

@@ -161,13 +161,13 @@ func (j *pipeline) afterJoin(w *exec.Worker, pairs []row.Pair) error {
 	for _, pair := range pairs {
 		// 8: | group by branch { loans = count(), fees = sum(fee) }
 		branch := pair.Right.String(2)
-		fee := pair.Left.Int(2)
-		feeNull := pair.Left.Has(3, 0)
 		hash, tail := row.HashTail(row.Seed, branch)
 		found := groups.Find(hash)
-		for found != 0 && (found.Tail(1) != tail || found.Len(1) != len(branch) || len(branch) > 8 && found.HeadDiffers(1, branch)) {
+		for found != 0 && (found.Len(1) != len(branch) || found.TailAt(48, len(branch)) != tail || len(branch) > 8 && found.HeadDiffers(1, branch)) {
 			found = groups.Next(hash)
 		}
+		fee := pair.Left.Int(2)
+		feeNull := pair.Left.Has(3, 0)
 		if found == 0 {
 			found = groups.Insert(hash, 48+len(branch))
 			found.SetString(1, 48, branch)

@@ -104,7 +104,7 @@ func (j *pipeline) readText(w *exec.Worker, in *csv.Batch) error {
 			// 8: | group by word { n = count() }
 			hash, tail := row.HashTail(row.Seed, word)
 			found := groups.Find(hash)
-			for found != 0 && (found.Tail(1) != tail || found.Len(1) != len(word) || len(word) > 8 && found.HeadDiffers(1, word)) {
+			for found != 0 && (found.Len(1) != len(word) || found.TailAt(24, len(word)) != tail || len(word) > 8 && found.HeadDiffers(1, word)) {
 				found = groups.Next(hash)
 			}
 			if found == 0 {

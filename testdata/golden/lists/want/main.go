@@ -72,6 +72,7 @@ func (j *pipeline) readBaskets(w *exec.Worker, in *csv.Batch) error {
 	itemsAt := in.Column(1)
 	scratch := w.Scratch(0)
 	out := j.write2.Buffer(w)
+	copied := false
 	format := j.format2
 	out2 := j.write.Buffer(w)
 	pricesAt := in.Column(2)
@@ -111,7 +112,9 @@ func (j *pipeline) readBaskets(w *exec.Worker, in *csv.Batch) error {
 				listed := list.Contains(j.wanted.Value, item, list.Element.Text)
 				of := list.Len(items)
 				text := out.Text
-				text = value.AppendInt(text, id)
+				if text, copied = in.CopyInt(text, in.Field(i, idAt)); !copied {
+					return in.BadValue(i, 0)
+				}
 				text = append(text, ',')
 				if itemNull {
 					text = format.AppendNull(text)
@@ -135,12 +138,6 @@ func (j *pipeline) readBaskets(w *exec.Worker, in *csv.Batch) error {
 		}
 
 		// 13: | write csv("out/baskets.csv")
-		id2, ok := in.Field(i, idAt).ShortInt()
-		if !ok {
-			if id2, ok = in.Int(in.Field(i, idAt)); !ok {
-				return in.BadValue(i, 0)
-			}
-		}
 		itemsField2 := in.Field(i, itemsAt)
 		itemsNull2 := in.Null(itemsField2)
 		var items2 string
@@ -163,6 +160,12 @@ func (j *pipeline) readBaskets(w *exec.Worker, in *csv.Batch) error {
 		if !ok {
 			return in.BadValue(i, 2)
 		}
+		id2, ok := in.Field(i, idAt).ShortInt()
+		if !ok {
+			if id2, ok = in.Int(in.Field(i, idAt)); !ok {
+				return in.BadValue(i, 0)
+			}
+		}
 		element2 := list.Len(prices)
 		elements := scratch.Buffer()
 		elements = list.AppendInt(elements, id2)
@@ -170,7 +173,9 @@ func (j *pipeline) readBaskets(w *exec.Worker, in *csv.Batch) error {
 		pair := scratch.Take(elements)
 		cheap := list.Contains(prices, 50, list.Element.Int)
 		text2 := out2.Text
-		text2 = value.AppendInt(text2, id2)
+		if text2, copied = in.CopyInt(text2, in.Field(i, idAt)); !copied {
+			return in.BadValue(i, 0)
+		}
 		text2 = append(text2, ',')
 		text2 = format2.AppendList(text2, items3, (list.Of{Kind: list.String}))
 		text2 = append(text2, ',')

@@ -81,6 +81,7 @@ func (j *pipeline) readRuns(w *exec.Worker, in *csv.Batch) error {
 	lapsAt := in.Column(1)
 	scratch := w.Scratch(0)
 	out := j.write2.Buffer(w)
+	copied := false
 	format := j.format
 	out2 := j.write.Buffer(w)
 	for i := range in.Len() {
@@ -119,7 +120,9 @@ func (j *pipeline) readRuns(w *exec.Worker, in *csv.Batch) error {
 				// 5: | write csv("-")
 				share := element2.Int()
 				text := out.Text
-				text = value.AppendInt(text, id)
+				if text, copied = in.CopyInt(text, in.Field(i, idAt)); !copied {
+					return in.BadValue(i, 0)
+				}
 				text = append(text, ',')
 				text = format.AppendList(text, laps, (list.Of{Kind: list.Int}))
 				text = append(text, ',')

@@ -77,8 +77,9 @@ func (j *pipeline) plan(plan *exec.Plan) error {
 func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 	daysAt := in.Column(3)
 	out := j.write.Buffer(w)
-	idAt := in.Column(0)
 	feeAt := in.Column(4)
+	idAt := in.Column(0)
+	copied := false
 	format := j.format
 	for i := range in.Len() {
 		// 11: | where days >= min_days
@@ -93,12 +94,6 @@ func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 		}
 
 		// 13: | write csv("-")
-		id, ok := in.Field(i, idAt).ShortInt()
-		if !ok {
-			if id, ok = in.Int(in.Field(i, idAt)); !ok {
-				return in.BadValue(i, 0)
-			}
-		}
 		feeField := in.Field(i, feeAt)
 		feeNull := in.Null(feeField)
 		var fee int64
@@ -124,7 +119,9 @@ func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 		capped := fee > j.cap2.Value
 		until := j.due.Value
 		text := out.Text
-		text = value.AppendInt(text, id)
+		if text, copied = in.CopyInt(text, in.Field(i, idAt)); !copied {
+			return in.BadValue(i, 0)
+		}
 		text = append(text, ',')
 		if owedNull {
 			text = format.AppendNull(text)

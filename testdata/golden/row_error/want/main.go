@@ -65,29 +65,20 @@ func (j *pipeline) plan(plan *exec.Plan) error {
 func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 	out := j.write2.Buffer(w)
 	idAt := in.Column(0)
+	copied := false
 	out2 := j.write.Buffer(w)
 	daysAt := in.Column(3)
 	for i := range in.Len() {
 		{
 			// 4: loans | select id | write csv("out/ids.csv")
-			id, ok := in.Field(i, idAt).ShortInt()
-			if !ok {
-				if id, ok = in.Int(in.Field(i, idAt)); !ok {
-					return in.BadValue(i, 0)
-				}
-			}
 			text := out.Text
-			text = value.AppendInt(text, id)
+			if text, copied = in.CopyInt(text, in.Field(i, idAt)); !copied {
+				return in.BadValue(i, 0)
+			}
 			out.EndRow(append(text, '\n'))
 		}
 
 		// 5: loans | select id, per_day = div(100, days - 45) | write csv("out/rates.csv")
-		id2, ok := in.Field(i, idAt).ShortInt()
-		if !ok {
-			if id2, ok = in.Int(in.Field(i, idAt)); !ok {
-				return in.BadValue(i, 0)
-			}
-		}
 		days, ok := in.Field(i, daysAt).ShortInt()
 		if !ok {
 			if days, ok = in.Int(in.Field(i, daysAt)); !ok {
@@ -103,7 +94,9 @@ func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 			return &rt.RowError{Pos: "job.pipe:5:30", Reason: value.IntFailure(100, "div", difference)}
 		}
 		text2 := out2.Text
-		text2 = value.AppendInt(text2, id2)
+		if text2, copied = in.CopyInt(text2, in.Field(i, idAt)); !copied {
+			return in.BadValue(i, 0)
+		}
 		text2 = append(text2, ',')
 		text2 = value.AppendInt(text2, perDay)
 		out2.EndRow(append(text2, '\n'))

@@ -52,10 +52,11 @@ func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 	feeAt := in.Column(4)
 	daysAt := in.Column(3)
 	out := j.write.Buffer(w)
-	idAt := in.Column(0)
 	bookAt := in.Column(2)
 	scratch := w.Scratch(0)
 	memberAt := in.Column(1)
+	idAt := in.Column(0)
+	copied := false
 	format := j.format
 	for i := range in.Len() {
 		scratch.Reset()
@@ -81,12 +82,6 @@ func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 		}
 
 		// 9: | write csv("-")
-		id, ok := in.Field(i, idAt).ShortInt()
-		if !ok {
-			if id, ok = in.Int(in.Field(i, idAt)); !ok {
-				return in.BadValue(i, 0)
-			}
-		}
 		book, ok := in.String(in.Field(i, bookAt))
 		if !ok {
 			return in.BadValue(i, 2)
@@ -117,7 +112,9 @@ func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 			member = parsed2
 		}
 		text := out.Text
-		text = value.AppendInt(text, id)
+		if text, copied = in.CopyInt(text, in.Field(i, idAt)); !copied {
+			return in.BadValue(i, 0)
+		}
 		text = append(text, ',')
 		text = format.AppendString(text, book2)
 		text = append(text, ',')

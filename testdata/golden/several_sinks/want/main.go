@@ -74,8 +74,9 @@ func (j *pipeline) plan(plan *exec.Plan) error {
 func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 	daysAt := in.Column(3)
 	out := j.write3.Buffer(w)
-	idAt := in.Column(0)
 	bookAt := in.Column(2)
+	idAt := in.Column(0)
+	copied := false
 	format := j.format2
 	groups := j.group.Table(w)
 	out2 := j.write.Buffer(w)
@@ -92,18 +93,14 @@ func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 		}
 		{
 			// 6: long | write csv("out/long.csv")
-			id, ok := in.Field(i, idAt).ShortInt()
-			if !ok {
-				if id, ok = in.Int(in.Field(i, idAt)); !ok {
-					return in.BadValue(i, 0)
-				}
-			}
 			book, ok := in.String(in.Field(i, bookAt))
 			if !ok {
 				return in.BadValue(i, 2)
 			}
 			text := out.Text
-			text = value.AppendInt(text, id)
+			if text, copied = in.CopyInt(text, in.Field(i, idAt)); !copied {
+				return in.BadValue(i, 0)
+			}
 			text = append(text, ',')
 			text = format.AppendString(text, book)
 			out.EndRow(append(text, '\n'))
@@ -119,9 +116,9 @@ func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 		}
 
 		// 8: long | write log()
-		id2, ok := in.Field(i, idAt).ShortInt()
+		id, ok := in.Field(i, idAt).ShortInt()
 		if !ok {
-			if id2, ok = in.Int(in.Field(i, idAt)); !ok {
+			if id, ok = in.Int(in.Field(i, idAt)); !ok {
 				return in.BadValue(i, 0)
 			}
 		}
@@ -131,7 +128,7 @@ func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 		}
 		text2 := out2.Text
 		text2 = append(text2, "id="...)
-		text2 = value.AppendInt(text2, id2)
+		text2 = value.AppendInt(text2, id)
 		text2 = append(text2, " book="...)
 		text2 = strconv.AppendQuote(text2, book2)
 		out2.EndRow(append(text2, '\n'))

@@ -63,6 +63,11 @@ func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 				return in.BadValue(i, 0)
 			}
 		}
+		hash := row.HashWord(row.Seed, row.IntWord(days))
+		found := groups.Find(hash)
+		for found != 0 && found.Word(1) != row.IntWord(days) {
+			found = groups.Next(hash)
+		}
 		feeField := in.Field(i, feeAt)
 		feeNull := in.Null(feeField)
 		var fee int64
@@ -78,11 +83,6 @@ func (j *pipeline) readLoans(w *exec.Worker, in *csv.Batch) error {
 			filled = 0
 		} else {
 			filled = fee
-		}
-		hash := row.HashWord(row.Seed, row.IntWord(days))
-		found := groups.Find(hash)
-		for found != 0 && found.Word(1) != row.IntWord(days) {
-			found = groups.Next(hash)
 		}
 		if found == 0 {
 			found = groups.Insert(hash, 32)

@@ -56,8 +56,8 @@ func (j *pipeline) readBig(w *exec.Worker) error {
 	groups := j.group.Table(w)
 	for _, in := range rows {
 		// 4: big | group { total = sum(n) } | write csv("out/total.csv")
-		n := in.n
 		found := groups.Find(row.Seed)
+		n := in.n
 		if found == 0 {
 			found = groups.Insert(row.Seed, 32)
 			found.Clear(1, 4)

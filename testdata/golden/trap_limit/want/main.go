@@ -7,7 +7,6 @@ import (
 	"github.com/pipec-dev/pipec/rt/exec"
 	"github.com/pipec-dev/pipec/rt/job"
 	"github.com/pipec-dev/pipec/rt/trap"
-	"github.com/pipec-dev/pipec/rt/value"
 )
 
 func main() {
@@ -60,8 +59,10 @@ func (j *pipeline) readReadings(w *exec.Worker, in *csv.Batch) error {
 	sensorAt := in.Column(0)
 	levelAt := in.Column(1)
 	out := j.write.Buffer(w)
+	copied := false
 	for i := range in.Len() {
 		sensor, ok := in.Field(i, sensorAt).ShortInt()
+		_ = sensor
 		if !ok {
 			if sensor, ok = in.Int(in.Field(i, sensorAt)); !ok {
 				if err := trap.BadValue(j.trap2.Port(w), in, i, 0); err != nil {
@@ -71,6 +72,7 @@ func (j *pipeline) readReadings(w *exec.Worker, in *csv.Batch) error {
 			}
 		}
 		level, ok := in.Float(in.Field(i, levelAt))
+		_ = level
 		if !ok {
 			if err := trap.BadValue(j.trap2.Port(w), in, i, 1); err != nil {
 				return err
@@ -79,9 +81,13 @@ func (j *pipeline) readReadings(w *exec.Worker, in *csv.Batch) error {
 		}
 		// 3: readings | write csv("clean.csv")
 		text := out.Text
-		text = value.AppendInt(text, sensor)
+		if text, copied = in.CopyInt(text, in.Field(i, sensorAt)); !copied {
+			return in.BadValue(i, 0)
+		}
 		text = append(text, ',')
-		text = value.AppendFloat(text, level)
+		if text, copied = in.CopyFloat(text, in.Field(i, levelAt)); !copied {
+			return in.BadValue(i, 1)
+		}
 		out.EndRow(append(text, '\n'))
 	}
 	return nil

@@ -7,7 +7,6 @@ import (
 	"github.com/pipec-dev/pipec/rt/exec"
 	"github.com/pipec-dev/pipec/rt/job"
 	"github.com/pipec-dev/pipec/rt/trap"
-	"github.com/pipec-dev/pipec/rt/value"
 )
 
 func main() {
@@ -62,8 +61,10 @@ func (j *pipeline) readOrders(w *exec.Worker, in *csv.Batch) error {
 	commas := in.DecimalCommas()
 	placedAt := in.Column(2)
 	out := j.write.Buffer(w)
+	copied := false
 	for i := range in.Len() {
 		id, ok := in.Field(i, idAt).ShortInt()
+		_ = id
 		if !ok {
 			if id, ok = in.Int(in.Field(i, idAt)); !ok {
 				if err := trap.BadValue(j.trap2.Port(w), in, i, 0); err != nil {
@@ -73,6 +74,7 @@ func (j *pipeline) readOrders(w *exec.Worker, in *csv.Batch) error {
 			}
 		}
 		total, ok := in.Field(i, totalAt).ShortDecimal(csv.Scale(2))
+		_ = total
 		if !ok || commas {
 			if total, ok = in.Decimal(in.Field(i, totalAt), 12, 2); !ok {
 				if err := trap.BadValue(j.trap2.Port(w), in, i, 1); err != nil {
@@ -97,9 +99,13 @@ func (j *pipeline) readOrders(w *exec.Worker, in *csv.Batch) error {
 		}
 		// 9: orders | select id, total | write csv("-")
 		text := out.Text
-		text = value.AppendInt(text, id)
+		if text, copied = in.CopyInt(text, in.Field(i, idAt)); !copied {
+			return in.BadValue(i, 0)
+		}
 		text = append(text, ',')
-		text = value.AppendDecimal(text, total, 2)
+		if text, copied = in.CopyDecimal(text, in.Field(i, totalAt), 12, 2); !copied {
+			return in.BadValue(i, 1)
+		}
 		out.EndRow(append(text, '\n'))
 	}
 	return nil

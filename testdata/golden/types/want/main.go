@@ -70,138 +70,85 @@ func (j *pipeline) plan(plan *exec.Plan) error {
 // readValues takes the rows of the source on line 2.
 func (j *pipeline) readValues(w *exec.Worker, in *csv.Batch) error {
 	out := j.write2.Buffer(w)
-	iAt := in.Column(0)
-	fAt := in.Column(1)
-	dAt := in.Column(2)
-	commas := in.DecimalCommas()
-	wAt := in.Column(3)
 	sAt := in.Column(4)
 	yAt := in.Column(5)
 	bAt := in.Column(6)
-	dayAt := in.Column(7)
 	atAt := in.Column(8)
+	iAt := in.Column(0)
+	copied := false
 	format := j.format2
+	fAt := in.Column(1)
+	dAt := in.Column(2)
+	wAt := in.Column(3)
+	dayAt := in.Column(7)
 	sorted := j.sort.Writer(w)
+	commas := in.DecimalCommas()
 	for i := range in.Len() {
 		{
 			// 14: values | write csv("out/copy.csv")
-			iField := in.Field(i, iAt)
-			iNull := in.Null(iField)
-			var i2 int64
-			if !iNull {
-				parsed, ok := iField.ShortInt()
-				if !ok {
-					if parsed, ok = in.Int(iField); !ok {
-						return in.BadValue(i, 0)
-					}
-				}
-				i2 = parsed
-			}
-			fField := in.Field(i, fAt)
-			fNull := in.Null(fField)
-			var f float64
-			if !fNull {
-				parsed2, ok := in.Float(fField)
-				if !ok {
-					return in.BadValue(i, 1)
-				}
-				f = parsed2
-			}
-			dField := in.Field(i, dAt)
-			dNull := in.Null(dField)
-			var d int64
-			if !dNull {
-				parsed3, ok := dField.ShortDecimal(csv.Scale(2))
-				if !ok || commas {
-					if parsed3, ok = in.Decimal(dField, 8, 2); !ok {
-						return in.BadValue(i, 2)
-					}
-				}
-				d = parsed3
-			}
-			wField := in.Field(i, wAt)
-			wNull := in.Null(wField)
-			var w2 value.Int128
-			if !wNull {
-				parsed4, ok := in.Wide(wField, 30, 4)
-				if !ok {
-					return in.BadValue(i, 3)
-				}
-				w2 = parsed4
-			}
 			sField := in.Field(i, sAt)
 			sNull := in.Null(sField)
 			var s string
 			if !sNull {
-				parsed5, ok := in.String(sField)
+				parsed, ok := in.String(sField)
 				if !ok {
 					return in.BadValue(i, 4)
 				}
-				s = parsed5
+				s = parsed
 			}
 			yField := in.Field(i, yAt)
 			yNull := in.Null(yField)
 			var y string
 			if !yNull {
-				parsed6, ok := in.Bytes(yField)
+				parsed2, ok := in.Bytes(yField)
 				if !ok {
 					return in.BadValue(i, 5)
 				}
-				y = parsed6
+				y = parsed2
 			}
 			bField := in.Field(i, bAt)
 			bNull := in.Null(bField)
 			var b bool
 			if !bNull {
-				parsed7, ok := in.Bool(bField)
+				parsed3, ok := in.Bool(bField)
 				if !ok {
 					return in.BadValue(i, 6)
 				}
-				b = parsed7
-			}
-			dayField := in.Field(i, dayAt)
-			dayNull := in.Null(dayField)
-			var day int64
-			if !dayNull {
-				parsed8, ok := in.Date(dayField)
-				if !ok {
-					return in.BadValue(i, 7)
-				}
-				day = parsed8
+				b = parsed3
 			}
 			atField := in.Field(i, atAt)
 			atNull := in.Null(atField)
 			var at int64
 			if !atNull {
-				parsed9, ok := in.Timestamp(atField)
+				parsed4, ok := in.Timestamp(atField)
 				if !ok {
 					return in.BadValue(i, 8)
 				}
-				at = parsed9
+				at = parsed4
 			}
 			text := out.Text
-			if iNull {
+			if in.Null(in.Field(i, iAt)) {
 				text = format.AppendNull(text)
-			} else {
-				text = value.AppendInt(text, i2)
+			} else if text, copied = in.CopyInt(text, in.Field(i, iAt)); !copied {
+				return in.BadValue(i, 0)
 			}
 			text = append(text, ',')
-			if fNull {
+			if in.Null(in.Field(i, fAt)) {
 				text = format.AppendNull(text)
-			} else {
-				text = value.AppendFloat(text, f)
+			} else if text, copied = in.CopyFloat(text, in.Field(i, fAt)); !copied {
+				return in.BadValue(i, 1)
 			}
 			text = append(text, ',')
-			if dNull {
+			if in.Null(in.Field(i, dAt)) {
 				text = format.AppendNull(text)
-			} else {
-				text = value.AppendDecimal(text, d, 2)
+			} else if text, copied = in.CopyDecimal(text, in.Field(i, dAt), 8, 2); !copied {
+				return in.BadValue(i, 2)
 			}
 			text = append(text, ',')
-			if wNull {
+			if in.Null(in.Field(i, wAt)) {
 				text = format.AppendNull(text)
-			} else {
-				text = value.AppendWide(text, w2, 4)
+			} else if text, copied = in.CopyDecimal(text, in.Field(i, wAt), 30, 4); !copied {
+				return in.BadValue(i, 3)
 			}
 			text = append(text, ',')
 			if sNull {
@@ -222,10 +169,10 @@ func (j *pipeline) readValues(w *exec.Worker, in *csv.Batch) error {
 				text = value.AppendBool(text, b)
 			}
 			text = append(text, ',')
-			if dayNull {
+			if in.Null(in.Field(i, dayAt)) {
 				text = format.AppendNull(text)
-			} else {
-				text = value.AppendDate(text, day)
+			} else if text, copied = in.CopyDate(text, in.Field(i, dayAt)); !copied {
+				return in.BadValue(i, 7)
 			}
 			text = append(text, ',')
 			if atNull {
@@ -237,118 +184,118 @@ func (j *pipeline) readValues(w *exec.Worker, in *csv.Batch) error {
 		}
 
 		// 15: values | sort by w desc nulls first | write csv("out/sorted.csv")
-		wField2 := in.Field(i, wAt)
-		wNull2 := in.Null(wField2)
-		var w3 value.Int128
-		if !wNull2 {
-			parsed10, ok := in.Wide(wField2, 30, 4)
+		wField := in.Field(i, wAt)
+		wNull := in.Null(wField)
+		var w2 value.Int128
+		if !wNull {
+			parsed5, ok := in.Wide(wField, 30, 4)
 			if !ok {
 				return in.BadValue(i, 3)
 			}
-			w3 = parsed10
+			w2 = parsed5
 		}
-		iField2 := in.Field(i, iAt)
-		iNull2 := in.Null(iField2)
-		var i3 int64
-		if !iNull2 {
-			parsed11, ok := iField2.ShortInt()
+		iField := in.Field(i, iAt)
+		iNull := in.Null(iField)
+		var i2 int64
+		if !iNull {
+			parsed6, ok := iField.ShortInt()
 			if !ok {
-				if parsed11, ok = in.Int(iField2); !ok {
+				if parsed6, ok = in.Int(iField); !ok {
 					return in.BadValue(i, 0)
 				}
 			}
-			i3 = parsed11
+			i2 = parsed6
 		}
-		fField2 := in.Field(i, fAt)
-		fNull2 := in.Null(fField2)
-		var f2 float64
-		if !fNull2 {
-			parsed12, ok := in.Float(fField2)
+		fField := in.Field(i, fAt)
+		fNull := in.Null(fField)
+		var f float64
+		if !fNull {
+			parsed7, ok := in.Float(fField)
 			if !ok {
 				return in.BadValue(i, 1)
 			}
-			f2 = parsed12
+			f = parsed7
 		}
-		dField2 := in.Field(i, dAt)
-		dNull2 := in.Null(dField2)
-		var d2 int64
-		if !dNull2 {
-			parsed13, ok := dField2.ShortDecimal(csv.Scale(2))
+		dField := in.Field(i, dAt)
+		dNull := in.Null(dField)
+		var d int64
+		if !dNull {
+			parsed8, ok := dField.ShortDecimal(csv.Scale(2))
 			if !ok || commas {
-				if parsed13, ok = in.Decimal(dField2, 8, 2); !ok {
+				if parsed8, ok = in.Decimal(dField, 8, 2); !ok {
 					return in.BadValue(i, 2)
 				}
 			}
-			d2 = parsed13
+			d = parsed8
 		}
 		sField2 := in.Field(i, sAt)
 		sNull2 := in.Null(sField2)
 		var s2 string
 		if !sNull2 {
-			parsed14, ok := in.String(sField2)
+			parsed9, ok := in.String(sField2)
 			if !ok {
 				return in.BadValue(i, 4)
 			}
-			s2 = parsed14
+			s2 = parsed9
 		}
 		yField2 := in.Field(i, yAt)
 		yNull2 := in.Null(yField2)
 		var y2 string
 		if !yNull2 {
-			parsed15, ok := in.Bytes(yField2)
+			parsed10, ok := in.Bytes(yField2)
 			if !ok {
 				return in.BadValue(i, 5)
 			}
-			y2 = parsed15
+			y2 = parsed10
 		}
 		bField2 := in.Field(i, bAt)
 		bNull2 := in.Null(bField2)
 		var b2 bool
 		if !bNull2 {
-			parsed16, ok := in.Bool(bField2)
+			parsed11, ok := in.Bool(bField2)
 			if !ok {
 				return in.BadValue(i, 6)
 			}
-			b2 = parsed16
+			b2 = parsed11
 		}
-		dayField2 := in.Field(i, dayAt)
-		dayNull2 := in.Null(dayField2)
-		var day2 int64
-		if !dayNull2 {
-			parsed17, ok := in.Date(dayField2)
+		dayField := in.Field(i, dayAt)
+		dayNull := in.Null(dayField)
+		var day int64
+		if !dayNull {
+			parsed12, ok := in.Date(dayField)
 			if !ok {
 				return in.BadValue(i, 7)
 			}
-			day2 = parsed17
+			day = parsed12
 		}
 		atField2 := in.Field(i, atAt)
 		atNull2 := in.Null(atField2)
 		var at2 int64
 		if !atNull2 {
-			parsed18, ok := in.Timestamp(atField2)
+			parsed13, ok := in.Timestamp(atField2)
 			if !ok {
 				return in.BadValue(i, 8)
 			}
-			at2 = parsed18
+			at2 = parsed13
 		}
 		order := sorted.Key[:0]
-		order = row.OrderBool(order, !wNull2)
-		if !wNull2 {
+		order = row.OrderBool(order, !wNull)
+		if !wNull {
 			start := len(order)
-			order = row.OrderWord(row.OrderInt(order, w3.Hi), w3.Lo)
+			order = row.OrderWord(row.OrderInt(order, w2.Hi), w2.Lo)
 			row.Reverse(order, start)
 		}
 		sorted.Key = order
 		orderKey := row.Text(order)
 		stored := sorted.Add(104 + len(orderKey) + len(s2) + len(y2))
-		stored.SetInt(2, i3)
-		stored.SetFloat(4, f2)
-		stored.SetInt(5, d2)
-		*row.Field[value.Int128](stored, 6) = w3
+		stored.SetInt(2, i2)
+		stored.SetFloat(4, f)
+		stored.SetInt(5, d)
+		*row.Field[value.Int128](stored, 6) = w2
 		stored.SetBool(10, b2)
-		stored.SetInt(11, day2)
+		stored.SetInt(11, day)
 		stored.SetInt(12, at2)
-		stored.SetWord(3, row.Bit(iNull2, 0)|row.Bit(fNull2, 1)|row.Bit(dNull2, 2)|row.Bit(wNull2, 3)|row.Bit(sNull2, 4)|row.Bit(yNull2, 5)|row.Bit(bNull2, 6)|row.Bit(dayNull2, 7)|row.Bit(atNull2, 8))
+		stored.SetWord(3, row.Bit(iNull, 0)|row.Bit(fNull, 1)|row.Bit(dNull, 2)|row.Bit(wNull, 3)|row.Bit(sNull2, 4)|row.Bit(yNull2, 5)|row.Bit(bNull2, 6)|row.Bit(dayNull, 7)|row.Bit(atNull2, 8))
 		offset := stored.SetString(1, 104, orderKey)
 		offset = stored.SetString(8, offset, s2)
 		stored.SetString(9, offset, y2)
