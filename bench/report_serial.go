@@ -80,7 +80,8 @@ func timeSerialParts(ctx context.Context, compiler pipec, j job) (serialTimes, e
 	for i := range runs {
 		cost, runErr := h.runFresh(ctx, h.home, j, entrant{command: command})
 		text, readErr := os.ReadFile(report)
-		if err := cmp.Or(runErr, readErr, json.Unmarshal(text, &runs[i])); err != nil {
+		// Overwriting the report would cost the next run a millisecond.
+		if err := cmp.Or(runErr, readErr, json.Unmarshal(text, &runs[i]), os.Remove(report)); err != nil {
 			return serialTimes{}, err
 		}
 		runs[i].elapsed = cost.Elapsed

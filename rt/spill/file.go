@@ -29,6 +29,8 @@ const (
 	headerSize = 24
 	// BufferSize is what a File holds while it is being written.
 	BufferSize = 256 << 10
+	// slowToClose is the size from which the system takes milliseconds to free a file.
+	slowToClose = 16 << 20
 )
 
 var errCorrupt = errors.New("spilled rows came back changed (checksum mismatch): the storage behind --tmp is faulty")
@@ -41,6 +43,7 @@ type Store struct {
 	Compress bool
 
 	written atomic.Int64
+	closing sync.WaitGroup
 	mu      sync.Mutex
 	open    map[*File]bool
 }
@@ -67,7 +70,11 @@ func (s *Store) Close() {
 	for f := range s.open {
 		f.Close()
 	}
+	s.Settle()
 }
+
+// Settle waits for the files that are being closed.
+func (s *Store) Settle() { s.closing.Wait() }
 
 // File is a spill file. One goroutine writes it; after Flush, many may read.
 type File struct {
@@ -170,8 +177,11 @@ func (f *File) Close() {
 	open := f.store.open[f]
 	delete(f.store.open, f)
 	f.store.mu.Unlock()
-	if open {
-		_ = f.stored.Close() // nothing in it is needed any more
+	discard := func() { _ = f.stored.Close() } // nothing in it is needed any more
+	if open && f.flushed >= slowToClose {
+		f.store.closing.Go(discard) // beside those of the other workers
+	} else if open {
+		discard()
 	}
 }
 

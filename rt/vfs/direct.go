@@ -11,7 +11,7 @@ const (
 	// DirectBlock is the size of one write to the disk.
 	DirectBlock = 1 << 20
 	// A file's first bytes go through the page cache, so a small one is quick to read back.
-	cachedHead = 16 * DirectBlock
+	cachedHead = 2 * DirectBlock
 	// Room is allocated ahead, since writes that extend a file take turns.
 	allocateAhead = 64 * DirectBlock
 	// directAlignment is the coarsest alignment that a DirectWriter can give a direct write.
@@ -77,8 +77,10 @@ func (w *DirectWriter) gather(p []byte, offset int64) (int, error) {
 	}
 	n := copy(w.block(i)[within:], p)
 	w.mu.Lock()
-	defer w.mu.Unlock()
-	if w.slots[i].filled += n; w.slots[i].filled == DirectBlock {
+	w.slots[i].filled += n
+	full := w.slots[i].filled == DirectBlock
+	w.mu.Unlock()
+	if full {
 		w.send(i)
 	}
 	return n, nil
@@ -135,10 +137,12 @@ func (w *DirectWriter) leaveCache() (err error) {
 
 // send writes a slot's block in the background, and then gives the slot to a later one.
 func (w *DirectWriter) send(i int) {
+	w.mu.Lock()
 	slot := w.slots[i]
 	from := w.allocated
 	w.allocated = max(from, slot.start/allocateAhead*allocateAhead+allocateAhead)
 	more := w.allocated - from
+	w.mu.Unlock() // starting a goroutine may wake a thread, which is slow
 	w.flights.Go(func() {
 		if more > 0 {
 			allocate(w.file.OS, from, more)
