@@ -8,8 +8,6 @@ import (
 	"github.com/pipec-dev/pipec/rt/value"
 )
 
-const maxDigits = 38
-
 // Decimal is an exact number of up to 38 digits, Scale of them after the
 // point. The zero value is 0. Compare with Equal: under ==, 1.5 is not 1.50.
 type Decimal struct {
@@ -20,7 +18,7 @@ type Decimal struct {
 // NewDecimal returns unscaled / 10^scale: NewDecimal(1999, 2) is 19.99. It
 // panics unless scale is from 0 to 38.
 func NewDecimal(unscaled int64, scale int) Decimal {
-	if uint(scale) > maxDigits {
+	if uint(scale) > value.MaxPrecision {
 		panic("rt: a decimal's scale is from 0 to 38")
 	}
 	return Decimal{value.Wide(unscaled), scale}
@@ -30,7 +28,7 @@ func NewDecimal(unscaled int64, scale int) Decimal {
 // complement. It also panics if that has more than 38 digits.
 func NewDecimal128(hi int64, lo uint64, scale int) Decimal {
 	d := NewDecimal(0, scale)
-	if d.unscaled = value.Words(hi, lo); !d.unscaled.Fits(maxDigits) {
+	if d.unscaled = value.Words(hi, lo); !d.unscaled.Fits(value.MaxPrecision) {
 		panic("rt: a decimal has at most 38 digits")
 	}
 	return d
@@ -41,8 +39,8 @@ func ParseDecimal(text string) (Decimal, error) {
 	digits, exponent, _ := strings.Cut(strings.ToLower(strings.TrimSpace(text)), "e")
 	_, fraction, _ := strings.Cut(digits, ".")
 	shift, _ := strconv.ParseInt(exponent, 10, 32) // the parser below judges it
-	scale := min(max(len(fraction)-int(shift), 0), maxDigits)
-	unscaled, ok := value.ParseDecimal(text, maxDigits, scale)
+	scale := min(max(len(fraction)-int(shift), 0), value.MaxPrecision)
+	unscaled, ok := value.ParseDecimal(text, value.MaxPrecision, scale)
 	if !ok {
 		return Decimal{}, fmt.Errorf("%s is not a decimal of up to 38 digits", value.Quote(text))
 	}
@@ -61,10 +59,10 @@ func (d Decimal) Unscaled128() (hi int64, lo uint64) { return d.unscaled.Hi, d.u
 // Round returns d with the given scale, rounded half away from zero, and
 // whether there is such a Decimal.
 func (d Decimal) Round(scale int) (Decimal, bool) {
-	if uint(scale) > maxDigits {
+	if uint(scale) > value.MaxPrecision {
 		return Decimal{}, false
 	}
-	unscaled, ok := value.Rescale(d.unscaled, scale-d.scale, maxDigits)
+	unscaled, ok := value.Rescale(d.unscaled, scale-d.scale, value.MaxPrecision)
 	if !ok {
 		return Decimal{}, false
 	}

@@ -95,7 +95,7 @@ func (b *Batch) CopyDecimal(text []byte, f Field, precision, scale int) ([]byte,
 	if ok && fraction == scale && whole+scale <= precision && !f.startsWithMinusZero() && hasCopyRoom(text) {
 		return f.appendTo(text), true
 	}
-	if precision <= maxDigits {
+	if precision <= value.NarrowPrecision {
 		v, ok := b.Decimal(f, precision, scale)
 		return value.AppendDecimal(text, v, scale), ok
 	}

@@ -10,8 +10,6 @@ import (
 	"github.com/pipec-dev/pipec/rt/value"
 )
 
-const microsPerDay = 24 * 60 * 60 * 1e6
-
 // months gives each month's length, and the days before it in a year that
 // starts in March. February 29 is left to the last tier.
 var months = [16]struct{ days, before uint32 }{
@@ -75,7 +73,7 @@ func (f Field) isoTimestamp(bareIsUTC bool) (int64, bool) {
 	if gap := f.byteAt(10); !ok || gap != ' ' && gap != 'T' || clock&colonMask|nonDigits(clock) != 0 || hour > 23 || minute > 59 || second > 59 {
 		return 0, false
 	}
-	micros, end := days*microsPerDay+(hour*3600+minute*60+second)*1e6, f.size
+	micros, end := days*value.MicrosPerDay+(hour*3600+minute*60+second)*1e6, f.size
 	if f.byteAt(end-1) == 'Z' {
 		end--
 	} else if !bareIsUTC {
@@ -92,11 +90,7 @@ func (f Field) isoTimestamp(bareIsUTC bool) (int64, bool) {
 func (v *values) parseDate(text string) (int64, error) {
 	if v.dateLayout != nil {
 		micros, err := parseLayout(v.dateLayout, text, time.UTC)
-		days := micros / microsPerDay
-		if micros%microsPerDay < 0 {
-			days--
-		}
-		return days, err
+		return value.TimestampToDate(micros), err
 	}
 	if days, ok := value.ParseDate(text); ok {
 		return days, nil

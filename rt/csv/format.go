@@ -168,7 +168,7 @@ func (f *Format) AppendDate(b []byte, days int64) []byte {
 	if f.dateLayout == nil {
 		return f.quoteFrom(value.AppendDate(b, days), len(b))
 	}
-	return f.quoteFrom(f.dateLayout.Append(b, days*microsPerDay, time.UTC), len(b))
+	return f.quoteFrom(f.dateLayout.Append(b, days*value.MicrosPerDay, time.UTC), len(b))
 }
 
 // AppendTimestamp appends a timestamp, given in microseconds from 1970.

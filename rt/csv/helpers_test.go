@@ -65,7 +65,7 @@ func cell(b *Batch, row, declared int) (string, error) {
 			return "", err
 		}
 		wide, parsed := b.Wide(f, precision, scale)
-		if precision <= maxDigits {
+		if precision <= value.NarrowPrecision {
 			var narrow int64
 			narrow, parsed = b.Decimal(f, precision, scale)
 			wide = value.Wide(narrow)

@@ -3,6 +3,8 @@ package csv
 import (
 	"math"
 	"math/bits"
+
+	"github.com/pipec-dev/pipec/rt/value"
 )
 
 // Each parser works in tiers. The first takes the commonest spellings a word at
@@ -13,7 +15,6 @@ const (
 	zeros     = 0x3030303030303030
 	aboveNine = 0x7676767676767676 // carries a byte above 9 into its high bit
 	highBits  = 0x8080808080808080
-	maxDigits = 18 // an int64 holds any number of this many
 )
 
 // powers has a power-of-two length so that a masked index needs no check.
@@ -97,7 +98,7 @@ func (b *Batch) longInt(f Field) (int64, bool) {
 		return b.Int(f.unquoted())
 	}
 	minus := f.minus()
-	if n := f.size - minus; n > 0 && n <= maxDigits+1 {
+	if n := f.size - minus; n > 0 && n <= value.NarrowPrecision+1 {
 		if v, ok := f.digits(minus, f.size); ok && v <= math.MaxInt64 {
 			return signed(v, minus), true
 		}

@@ -124,7 +124,7 @@ func TestFastNumbersAgreeWithSlow(t *testing.T) {
 		wide, ok := b.Wide(f, precision, scale)
 		wantWide, err := b.parseDecimal(text, precision, scale)
 		agree(t, text, wide, ok, wantWide, err)
-		if precision <= maxDigits {
+		if precision <= value.NarrowPrecision {
 			narrow, ok := b.Decimal(f, precision, scale)
 			agree(t, text, value.Wide(narrow), ok, wantWide, err)
 		}

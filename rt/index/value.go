@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+
+	"github.com/pipec-dev/pipec/rt/value"
 )
 
 // Type is a type as the language writes it, such as "decimal(12, 2)?".
@@ -31,9 +33,8 @@ func (t Type) Digits() (precision, scale int) {
 
 // Wide reports whether the type is a decimal that is held in 128 bits.
 func (t Type) Wide() bool {
-	const narrowPrecision = 18
 	precision, _ := t.Digits()
-	return precision > narrowPrecision
+	return precision > value.NarrowPrecision
 }
 
 // Value is a value of a key.

@@ -90,7 +90,7 @@ func (x *tester) fits(t *tally, s *spelling, text string) (ok bool) {
 	case s.family == numbers:
 		n, ok := s.shapeOf(text)
 		t.size(s).add(n, 1<<min(n.scale, 63))
-		if ok && n.whole > narrowDigits {
+		if ok && n.whole > value.NarrowPrecision {
 			_, fits := value.ParseInt(text)
 			t.pastInt = t.pastInt || !fits
 		}
@@ -118,8 +118,6 @@ func (x *tester) fits(t *tally, s *spelling, text string) (ok bool) {
 	return ok
 }
 
-const narrowDigits, wideDigits = 18, 38
-
 // numberType gives a decimal for few or fixed decimal places, as money has, and
 // for more digits than a float holds.
 func (t *tally) numberType(s *spelling) string {
@@ -133,12 +131,12 @@ func (t *tally) numberType(s *spelling) string {
 		return "int"
 	case n.scale > fewPlaces && (!fixed || n.scale > fixedPlaces && digits <= floatDigits):
 		return "float"
-	case digits > wideDigits:
+	case digits > value.MaxPrecision:
 		return "string"
-	case digits > narrowDigits:
-		return fmt.Sprintf("decimal(%d, %d)", wideDigits, n.scale)
+	case digits > value.NarrowPrecision:
+		return fmt.Sprintf("decimal(%d, %d)", value.MaxPrecision, n.scale)
 	}
-	return fmt.Sprintf("decimal(%d, %d)", narrowDigits, n.scale)
+	return fmt.Sprintf("decimal(%d, %d)", value.NarrowPrecision, n.scale)
 }
 
 // typeUnder gives the type under a spelling for each family, and the spelling that reads it or -1.

@@ -6,8 +6,6 @@ import (
 	"github.com/pipec-dev/pipec/rt/value"
 )
 
-const maxPrecision = 38
-
 // AbsInt fails for the least int.
 func AbsInt(n int64) (int64, bool) { return max(n, -n), n != math.MinInt64 }
 
@@ -37,10 +35,10 @@ func RoundDecimal(a value.Int128, scale int, digits int64) (value.Int128, bool) 
 	switch {
 	case digits >= int64(scale):
 		return a, true
-	case digits < int64(scale-maxPrecision):
+	case digits < int64(scale-value.MaxPrecision):
 		return value.Int128{}, true
 	}
-	return value.Rescale(value.DropDigits(a, scale-int(digits)), int(max(-digits, 0)), maxPrecision)
+	return value.Rescale(value.DropDigits(a, scale-int(digits)), int(max(-digits, 0)), value.MaxPrecision)
 }
 
 // Floor rounds a decimal down to scale 0.

@@ -19,8 +19,7 @@ const (
 
 	// PostgreSQL counts from 2000.
 	epochDays   = 10957
-	epochMicros = epochDays * microsInDay
-	microsInDay = 86_400_000_000
+	epochMicros = epochDays * value.MicrosPerDay
 )
 
 // Batch is rows of a source, as the database sent them. Values are in

@@ -140,19 +140,18 @@ func (e *Encoder) Decimal(row []byte, i int, v int64, scale int) []byte {
 
 // Wide appends any decimal.
 func (e *Encoder) Wide(row []byte, i int, v value.Int128, scale int) []byte {
-	const maxPrecision = 38
 	c := &e.columns[i]
 	kept, keptScale, fits := v, scale, true
 	if limited := c.Precision > 0 || c.Kind == Int; limited && scale > c.Scale {
-		dropped := min(scale-c.Scale, maxPrecision)
+		dropped := min(scale-c.Scale, value.MaxPrecision)
 		kept = value.DropDigits(v, dropped)
-		back, _ := value.Rescale(kept, dropped, maxPrecision)
+		back, _ := value.Rescale(kept, dropped, value.MaxPrecision)
 		if keptScale, fits = c.Scale, back == v; keptScale < 0 {
 			kept, keptScale = v, scale
 		}
 	}
 	digits := c.Precision - c.Scale + keptScale
-	if !fits || c.Kind == Int && !kept.IsInt64() || c.Precision > 0 && digits < maxPrecision && !kept.Fits(max(digits, 0)) {
+	if !fits || c.Kind == Int && !kept.IsInt64() || c.Precision > 0 && digits < value.MaxPrecision && !kept.Fits(max(digits, 0)) {
 		e.misfit(i, string(value.AppendWide(nil, v, scale)))
 	}
 	if c.Kind == Int {

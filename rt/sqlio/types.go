@@ -6,6 +6,8 @@ package sqlio
 import (
 	"fmt"
 	"strings"
+
+	"github.com/pipec-dev/pipec/rt/value"
 )
 
 // Kind is a type of the language without its size, or a database's own.
@@ -75,14 +77,13 @@ type Column struct {
 
 // Field returns the declaration that reads every value of the column.
 func (c Column) Field() Field {
-	const maxPrecision = 38
 	f := Field{Name: c.Name, Kind: c.Kind, Nullable: c.Nullable}
 	switch c.Kind {
 	case UUID, Other, Untyped:
 		f.Kind = String
 	case Decimal:
 		f.Precision, f.Scale = max(c.Precision, c.Scale, c.Precision-c.Scale), max(c.Scale, 0)
-		if c.Precision == 0 || f.Precision > maxPrecision {
+		if c.Precision == 0 || f.Precision > value.MaxPrecision {
 			f = Field{Name: c.Name, Kind: String, Nullable: c.Nullable}
 		}
 	default:

@@ -178,8 +178,8 @@ func AppendTimestamp(b []byte, micros int64) []byte {
 		return time.UnixMicro(micros).UTC().AppendFormat(b, time.RFC3339Nano)
 	}
 	b, w := room(b)
-	since := uint64(micros - firstDay*microsPerDay)
-	putDate(w, int64(since/microsPerDay)+firstDay)
+	since := uint64(micros - firstDay*MicrosPerDay)
+	putDate(w, int64(since/MicrosPerDay)+firstDay)
 	w[10] = 'T'
 	seconds := since / microsPerSecond % secondsPerDay
 	// HH0MM0SS, with colons in place of the two zeros.

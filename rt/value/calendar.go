@@ -8,7 +8,8 @@ import (
 const (
 	microsPerSecond = 1_000_000
 	secondsPerDay   = 86_400
-	microsPerDay    = secondsPerDay * microsPerSecond
+	// MicrosPerDay is the length of a day in a timestamp.
+	MicrosPerDay = secondsPerDay * microsPerSecond
 
 	firstDay = -719_162  // 0001-01-01
 	lastDay  = 2_932_896 // 9999-12-31
@@ -55,13 +56,13 @@ func Civil(days int64) (year, month, day uint32) {
 }
 
 // DateToTimestamp returns the start of a day, in UTC.
-func DateToTimestamp(days int64) int64 { return days * microsPerDay }
+func DateToTimestamp(days int64) int64 { return days * MicrosPerDay }
 
 // TimestampToDate returns the day of an instant, in UTC.
-func TimestampToDate(micros int64) int64 { return micros/microsPerDay + micros%microsPerDay>>63 }
+func TimestampToDate(micros int64) int64 { return micros/MicrosPerDay + micros%MicrosPerDay>>63 }
 
 func validTimestamp(micros int64) bool {
-	return micros >= firstDay*microsPerDay && micros < (lastDay+1)*microsPerDay
+	return micros >= firstDay*MicrosPerDay && micros < (lastDay+1)*MicrosPerDay
 }
 
 // moment is a date and a time of day as a text gave them.
@@ -75,7 +76,7 @@ type moment struct {
 // instant places the moment in zone, unless it has an offset of its own. A nil
 // zone is UTC.
 func (m moment) instant(zone *time.Location) (int64, error) {
-	micros := m.days*microsPerDay + m.clock - m.offset*microsPerSecond
+	micros := m.days*MicrosPerDay + m.clock - m.offset*microsPerSecond
 	if !m.zoned && zone != nil && zone != time.UTC {
 		offset, err := localOffset(m.days*secondsPerDay+m.clock/microsPerSecond, zone)
 		if err != nil {

@@ -3,7 +3,10 @@ package value
 import "math"
 
 const (
-	maxPrecision = 38
+	// MaxPrecision is the most digits of a decimal, and NarrowPrecision of one that is held in an int64.
+	MaxPrecision    = 38
+	NarrowPrecision = 18
+
 	exactInFloat = 1 << 53 // every integer up to this is a float
 )
 
@@ -59,9 +62,9 @@ func DivDecimal(a, b Int128, shift, precision int) (Int128, bool) {
 		n, _ = n.div(b.magnitude())
 		return n.divRound(pow10Wide[-shift].magnitude()).decimal(negative, precision)
 	}
-	for ; shift > 0; shift -= maxPrecision {
+	for ; shift > 0; shift -= MaxPrecision {
 		var ok bool
-		if n, ok = n.mul(pow10Wide[min(shift, maxPrecision)].magnitude()); !ok {
+		if n, ok = n.mul(pow10Wide[min(shift, MaxPrecision)].magnitude()); !ok {
 			return Int128{}, false
 		}
 	}
@@ -83,7 +86,7 @@ func DropDigits(a Int128, digits int) Int128 {
 	if unit := pow10Wide[digits]; a.IsInt64() && unit.IsInt64() {
 		return Wide(DivRound(a.Narrow(), unit.Narrow()))
 	}
-	rounded, _ := a.magnitude().divRound(pow10Wide[digits].magnitude()).decimal(a.Hi < 0, maxPrecision)
+	rounded, _ := a.magnitude().divRound(pow10Wide[digits].magnitude()).decimal(a.Hi < 0, MaxPrecision)
 	return rounded
 }
 
@@ -94,10 +97,10 @@ func DivRound(a, unit int64) int64 { return a/unit + a%unit*2/unit }
 // Saturate returns a * 10^shift or, if that has more than 38 digits, a value
 // of its sign that is beyond every decimal.
 func Saturate(a Int128, shift int) Int128 {
-	if scaled, ok := Rescale(a, shift, maxPrecision); ok {
+	if scaled, ok := Rescale(a, shift, MaxPrecision); ok {
 		return scaled
 	}
-	return pow10Wide[maxPrecision].negateIf(a.Hi < 0)
+	return pow10Wide[MaxPrecision].negateIf(a.Hi < 0)
 }
 
 // DecimalToInt rounds a decimal half away from zero, and reports whether the

@@ -120,7 +120,7 @@ func ParseInt(s string) (int64, bool) {
 	if !ok || n.scientific {
 		return 0, false
 	}
-	v, ok := n.decimal(maxPrecision, 0, false)
+	v, ok := n.decimal(MaxPrecision, 0, false)
 	return v.Narrow(), ok && v.IsInt64()
 }
 

@@ -135,7 +135,7 @@ func TestLayoutsRoundTrip(t *testing.T) {
 	for _, day := range []string{"%F", "%a %-d %B %Y", "%Y.%j", "%G-W%V-%u", "%Y %U %w", "%Y %W %A"} {
 		layout := MustLayout(day + " %I:%M:%S.%f %p %z")
 		for range trials / 10 {
-			micros := (firstDay+9)*microsPerDay + r.Int64N((lastDay-firstDay-18)*microsPerDay)
+			micros := (firstDay+9)*MicrosPerDay + r.Int64N((lastDay-firstDay-18)*MicrosPerDay)
 			text := string(layout.Append(nil, micros, zone))
 			if back, err := layout.Parse(text, nil); err != nil || back != micros {
 				t.Fatalf("%v is written %q and read as %s", time.UnixMicro(micros).UTC(), text, outcome(back, err))

@@ -139,7 +139,7 @@ func (c *cursor) clock() int64 {
 	}
 	micros := clockSeconds(hour, minute, second)*microsPerSecond + fraction
 	// ISO 8601 writes the end of a day as 24:00.
-	c.require(validClock(hour, minute, second) || hour == 24 && micros == microsPerDay)
+	c.require(validClock(hour, minute, second) || hour == 24 && micros == MicrosPerDay)
 	return micros
 }
 

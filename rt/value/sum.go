@@ -55,7 +55,7 @@ func (s *Sum192) Merge(other Sum192) {
 // Int128 returns the sum and whether it fits 38 digits.
 func (s Sum192) Int128() (Int128, bool) {
 	v := Int128{int64(s.mid), s.lo}
-	return v, int64(s.hi) == v.Hi>>63 && v.Fits(maxPrecision)
+	return v, int64(s.hi) == v.Hi>>63 && v.Fits(MaxPrecision)
 }
 
 // Mean returns the float nearest to the average of count values of the given
