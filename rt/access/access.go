@@ -32,6 +32,12 @@ const (
 	Zstd Compression = "zstd"
 )
 
+// The bytes with which a file of each format starts.
+const (
+	GzipMagic = "\x1f\x8b"
+	ZstdMagic = "\x28\xb5\x2f\xfd"
+)
+
 // Suffix returns what the format adds to a file's name.
 func (c Compression) Suffix() string {
 	switch c {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/pipec-dev/pipec/rt"
+	"github.com/pipec-dev/pipec/rt/value"
 )
 
 // Batch is the rows of one piece of input. Their shape and encoding have been
@@ -73,13 +74,13 @@ func (b *Batch) Column(declared int) Place { return b.file.places[declared] }
 func (b *Batch) Null(f Field) bool { return b.mayBeNull[*f.start] && b.null(f) || f.size == 0 }
 
 func (b *Batch) null(f Field) bool {
-	if f.raw() == b.Options.Null {
+	if f.Text() == b.Options.Null {
 		return true
 	}
 	if f.isText {
 		return false
 	}
-	text := strings.TrimSpace(f.unquoted().raw())
+	text := strings.TrimSpace(f.unquoted().Text())
 	return text == "" || text == b.Options.Null && (b.quotedNull || *f.start != '"')
 }
 
@@ -88,29 +89,29 @@ func (b *Batch) String(f Field) (string, bool) {
 	if *f.start == '"' {
 		return b.unescape(f), true
 	}
-	return f.raw(), true
+	return f.Text(), true
 }
 
 func (b *Batch) unescape(f Field) string {
 	if b.file.wholeLines {
-		return f.raw()
+		return f.Text()
 	}
-	text := f.unquoted().raw()
+	text := f.unquoted().Text()
 	if strings.IndexByte(text, '"') < 0 {
 		return text
 	}
-	return view(appendUnescaped(b.scratchFor(f), text))
+	return value.View(appendUnescaped(b.scratchFor(f), text))
 }
 
 // Bytes decodes a field of base64.
 func (b *Batch) Bytes(f Field) (string, bool) {
 	f = f.unquoted()
 	decoded, err := decodeBase64(b.scratchFor(f), b.text[b.offset(f):][:f.size])
-	return view(decoded), err == nil
+	return value.View(decoded), err == nil
 }
 
 func decodeBase64(dst, text []byte) ([]byte, error) {
-	return base64.RawStdEncoding.AppendDecode(dst, text[:len(strings.TrimRight(view(text), "="))])
+	return base64.RawStdEncoding.AppendDecode(dst, text[:len(strings.TrimRight(value.View(text), "="))])
 }
 
 // scratchFor returns an empty buffer, as large as f, that no other field uses.
@@ -157,7 +158,7 @@ func (b *Batch) lineAt(offset int) int64 {
 
 // Record returns a row as the file spells it, without its line end.
 func (b *Batch) Record(row int) string {
-	return view(b.text[b.rowStart(row):b.ends[row*b.stride+b.file.rowEntries()-1]])
+	return value.View(b.text[b.rowStart(row):b.ends[row*b.stride+b.file.rowEntries()-1]])
 }
 
 func (b *Batch) rowStart(row int) int { return int(b.ends[row*b.stride] + 1) }
@@ -168,5 +169,5 @@ func (b *Batch) BadValue(row, declared int) error { return b.badValue(row, decla
 func (b *Batch) badValue(row, declared int) *rt.DataError {
 	column := b.file.columns[declared]
 	text, _ := b.String(b.Field(row, b.Column(declared)))
-	return &rt.DataError{Path: b.file.path, Line: b.lineAt(b.rowStart(row)), Column: column.Name, Reason: b.explain(column, text)}
+	return &rt.DataError{Path: b.file.path, Line: b.lineAt(b.rowStart(row)), Column: column.Name, Reason: b.Explain(column, text)}
 }

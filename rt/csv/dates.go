@@ -24,7 +24,7 @@ func (b *Batch) Date(f Field) (int64, bool) {
 			return days, true
 		}
 	}
-	v, err := b.parseDate(f.raw())
+	v, err := b.parseDate(f.Text())
 	return v, err == nil
 }
 
@@ -55,7 +55,7 @@ func (b *Batch) Timestamp(f Field) (int64, bool) {
 			return micros, true
 		}
 	}
-	v, err := b.parseTimestamp(f.raw())
+	v, err := b.parseTimestamp(f.Text())
 	return v, err == nil
 }
 

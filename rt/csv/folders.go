@@ -7,6 +7,7 @@ import (
 
 	"github.com/pipec-dev/pipec/rt"
 	"github.com/pipec-dev/pipec/rt/hive"
+	"github.com/pipec-dev/pipec/rt/index"
 	"github.com/pipec-dev/pipec/rt/source/files"
 )
 
@@ -100,10 +101,9 @@ func (f *Format) appendFolder(b []byte, c Column, folder hive.Folder) ([]byte, b
 		v, ok := folder.Float()
 		return f.AppendFloat(b, v), ok
 	case "decimal":
-		var precision, scale int
-		_, err := fmt.Sscanf(c.Type, "decimal(%d, %d)", &precision, &scale)
+		precision, scale := index.Type(c.Type).Digits()
 		v, ok := folder.Wide(precision, scale)
-		return f.AppendWide(b, v, scale), ok && err == nil
+		return f.AppendWide(b, v, scale), ok
 	case "date":
 		v, ok := folder.Date()
 		return f.AppendDate(b, v), ok

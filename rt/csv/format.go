@@ -16,7 +16,7 @@ import (
 )
 
 // Format appends fields as a csv sink writes them. It is safe for concurrent
-// use. The caller puts Separator between fields and "\n" after each row.
+// use. The caller puts the separator between fields and "\n" after each row.
 //
 // If the options are Plain, package value's Append functions give the same text
 // for everything but strings, bytes and nulls.
@@ -55,9 +55,6 @@ func NewFormat(o Options) (*Format, error) {
 	}
 	return f, nil
 }
-
-// Separator returns the byte between fields.
-func (f *Format) Separator() byte { return f.separator() }
 
 // Header returns what each file starts with, which may be nothing. Like the
 // rows, it has yet to pass through Encode.
@@ -115,7 +112,7 @@ func (f *Format) needsQuotes(s string) bool {
 
 // quoteFrom quotes the field at b[start:] if it needs it.
 func (f *Format) quoteFrom(b []byte, start int) []byte {
-	if !f.needsQuotes(view(b[start:])) {
+	if !f.needsQuotes(value.View(b[start:])) {
 		return b
 	}
 	return f.appendChecked(b[:start], string(b[start:]))
@@ -198,7 +195,7 @@ func (f *Format) Encode(dst, src []byte) ([]byte, error) {
 	if err != nil {
 		r, _ := utf8.DecodeRune(src[done:])
 		line, _, _ := bytes.Cut(src[bytes.LastIndexByte(src[:done], '\n')+1:], []byte("\n"))
-		return nil, fmt.Errorf("%s has no %q, in %s", f.Encoding, r, excerpt(view(line)))
+		return nil, fmt.Errorf("%s has no %q, in %s", f.Encoding, r, Excerpt(value.View(line)))
 	}
 	return dst, nil
 }

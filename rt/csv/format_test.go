@@ -104,7 +104,7 @@ func TestWhatIsWrittenReadsBack(t *testing.T) {
 			row := make([]string, len(columns))
 			for i, c := range columns {
 				text, row[i] = appendRandom(rng, f, text, c)
-				text = append(text, f.Separator())
+				text = append(text, f.separator())
 			}
 			text[len(text)-1], want = '\n', append(want, row)
 		}

@@ -93,7 +93,7 @@ func (s *survey) lookAtRow(b *Batch, row int) (open bool) {
 		if b.Column(i).index >= b.file.rowEntries() {
 			continue // a folder gives it
 		}
-		text := b.Field(row, b.Column(i)).unquoted().raw()
+		text := b.Field(row, b.Column(i)).unquoted().Text()
 		switch kind := column.kind(); {
 		case s.mark == anyMark && b.GuessesMark() && (kind == "float" || kind == "decimal"):
 			open = true

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/pipec-dev/pipec/rt"
+	"github.com/pipec-dev/pipec/rt/value"
 )
 
 // The header must start and end within these bounds.
@@ -115,7 +116,7 @@ func (s *search) byPosition() (*dialect, int, error) {
 			start = r.next
 		case r.fields < len(s.columns):
 			return nil, 0, s.errorAt(start, "%d columns are declared but the row has %s separated by %q (sep sets the separator): %s",
-				len(s.columns), countFields(r.fields), string(under.separator), excerpt(view(s.text[start:r.end])))
+				len(s.columns), countFields(r.fields), string(under.separator), Excerpt(value.View(s.text[start:r.end])))
 		default:
 			return s.newDialect(under, r, nil), 0, nil
 		}
@@ -240,7 +241,7 @@ func (s syntax) cells(text []byte, start int) ([]string, record) {
 	}
 	cells := make([]string, r.fields)
 	for i := range cells {
-		cells[i] = view(text[ends[i*s.step()]+1 : ends[i*s.step()+1]])
+		cells[i] = value.View(text[ends[i*s.step()]+1 : ends[i*s.step()+1]])
 		if cell := cells[i]; r.misquoted == 0 && strings.HasPrefix(cell, `"`) {
 			cells[i] = strings.ReplaceAll(cell[1:len(cell)-1], `""`, `"`)
 		}

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/pipec-dev/pipec/rt"
+	"github.com/pipec-dev/pipec/rt/access"
 	"github.com/pipec-dev/pipec/rt/source/files"
 )
 
@@ -31,8 +32,8 @@ type input struct {
 const unpackFirst = "which is not supported; unpack it first"
 
 var compressions = [...]struct{ magic, name, advice string }{
-	{"\x1f\x8b", "gzip", "but its name does not say so; add compression: gzip"},
-	{"\x28\xb5\x2f\xfd", "zstd", "but its name does not say so; add compression: zstd"},
+	{access.GzipMagic, "gzip", "but its name does not say so; add compression: gzip"},
+	{access.ZstdMagic, "zstd", "but its name does not say so; add compression: zstd"},
 	{"\xfd7zXZ\x00", "xz", unpackFirst}, {"PK\x03\x04", "zip, as an .xlsx workbook is", unpackFirst},
 }
 

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
-	"unicode/utf8"
 
+	"github.com/pipec-dev/pipec/rt/index"
 	"github.com/pipec-dev/pipec/rt/value"
 )
 
@@ -103,10 +103,8 @@ func (v *values) check(column Column, text string) (err error) {
 	case "float":
 		_, err = v.parseFloat(text)
 	case "decimal":
-		var precision, scale int
-		if _, err = fmt.Sscanf(column.Type, "decimal(%d,%d)", &precision, &scale); err == nil {
-			_, err = v.parseDecimal(text, precision, scale)
-		}
+		precision, scale := index.Type(column.Type).Digits()
+		_, err = v.parseDecimal(text, precision, scale)
 	case "bool":
 		_, err = orNotValue(parseBool(text))
 	case "date":
@@ -121,8 +119,8 @@ func (v *values) check(column Column, text string) (err error) {
 	return err
 }
 
-// explain says why text is not a value of the column, and what would help.
-func (v *values) explain(column Column, text string) string {
+// Explain says why text is not a value of the column, and what would help.
+func (v *values) Explain(column Column, text string) string {
 	name := strings.TrimSuffix(column.Type, "?")
 	what := "a " + name
 	switch name {
@@ -131,7 +129,7 @@ func (v *values) explain(column Column, text string) string {
 	case "bytes":
 		what = name
 	}
-	reason := excerpt(text) + " is not " + what
+	reason := Excerpt(text) + " is not " + what
 	switch trimmed := strings.TrimSpace(text); {
 	case !column.Nullable && (trimmed == "" || trimmed == v.Null):
 		return fmt.Sprintf("%s; declare the column %s? to read it as null", reason, name)
@@ -156,15 +154,8 @@ func isCommonNull(text string) bool {
 	return false
 }
 
-// excerpt quotes the start of text for a message.
-func excerpt(text string) string {
+// Excerpt quotes the start of text for a message.
+func Excerpt(text string) string {
 	const limit = 100
-	if len(text) <= limit {
-		return fmt.Sprintf("%q", text)
-	}
-	end := limit
-	for end > limit-utf8.UTFMax && !utf8.RuneStart(text[end]) {
-		end--
-	}
-	return fmt.Sprintf("%q...", text[:end])
+	return value.QuoteStart(text, limit)
 }

@@ -17,5 +17,5 @@ func (b *Batch) List(f Field, of list.Of, scratch *value.Scratch) (string, bool)
 func (f *Format) AppendList(b []byte, l string, of list.Of) []byte {
 	start := len(b)
 	b = of.AppendJSON(b, l)
-	return slices.Delete(f.appendChecked(b, view(b[start:])), start, len(b))
+	return slices.Delete(f.appendChecked(b, value.View(b[start:])), start, len(b))
 }

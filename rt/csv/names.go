@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/pipec-dev/pipec/rt/value"
 )
 
 // reading is a line taken as the header, under one separator.
@@ -85,7 +87,7 @@ func (s *search) noHeader(nearest *reading) error {
 	}
 	if nearest == nil {
 		return s.errorAt(0, "no header in the first %d lines or %d bytes (check their quotes, or add skip): %s",
-			headerLines, headerBytes, excerpt(view(s.text)))
+			headerLines, headerBytes, Excerpt(value.View(s.text)))
 	}
 	if raw := s.text[nearest.start:nearest.end]; !utf8.Valid(raw) {
 		return s.errorAt(nearest.start, "%s", notUTF8(raw))
@@ -112,7 +114,7 @@ func listNames(names []string) string {
 	const limit = 40
 	var quoted []string
 	for _, name := range names[:min(len(names), limit)] {
-		quoted = append(quoted, excerpt(name))
+		quoted = append(quoted, Excerpt(name))
 	}
 	if len(names) > limit {
 		quoted = append(quoted, fmt.Sprintf("and %d more", len(names)-limit))

@@ -103,7 +103,7 @@ func (b *Batch) longInt(f Field) (int64, bool) {
 			return signed(v, minus), true
 		}
 	}
-	v, err := b.parseInt(f.unquoted().raw())
+	v, err := b.parseInt(f.unquoted().Text())
 	return v, err == nil
 }
 
@@ -197,5 +197,5 @@ func (b *Batch) Bool(f Field) (bool, bool) {
 	if n := uint(f.size - 4); n < 2 && f.word(0)&(1<<(32+8*n)-1) == [2]uint64{wordTrue, wordFalse}[n] {
 		return n == 0, true
 	}
-	return parseBool(f.raw())
+	return parseBool(f.Text())
 }

@@ -48,7 +48,7 @@ func (b *Batch) longFloat(f Field) (float64, bool) {
 	if v, ok := b.exactFloat(f); ok {
 		return v, true
 	}
-	v, err := b.parseFloat(f.raw())
+	v, err := b.parseFloat(f.Text())
 	return v, err == nil
 }
 
@@ -106,7 +106,7 @@ func (b *Batch) Wide(f Field, precision, scale int) (value.Int128, bool) {
 			return value.Words(v.Hi^sign.Hi, v.Lo^sign.Lo).Sub(sign), true
 		}
 	}
-	v, err := b.parseDecimal(f.raw(), precision, scale)
+	v, err := b.parseDecimal(f.Text(), precision, scale)
 	return v, err == nil
 }
 

@@ -1,6 +1,11 @@
 package csv
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/pipec-dev/pipec/rt/csv/internal/scan"
+	"github.com/pipec-dev/pipec/rt/value"
+)
 
 // Other text formats spell values as CSV does, and parse them with this package.
 
@@ -29,16 +34,10 @@ func FieldOf(text string, isText bool) Field {
 // IsText reports whether the field's column is a string or bytes.
 func (f Field) IsText() bool { return f.isText }
 
-// Text returns the field as its file spells it.
-func (f Field) Text() string { return f.raw() }
-
-// Explain says why text is not a value of the column, and what would help.
-func (b *Batch) Explain(column Column, text string) string { return b.explain(column, text) }
-
-// Excerpt quotes the start of text for a message.
-func Excerpt(text string) string { return excerpt(text) }
-
 // DecodeBase64 appends the bytes that text spells, with or without its padding.
 func DecodeBase64(dst []byte, text string) ([]byte, error) {
-	return decodeBase64(dst, unsafe.Slice(unsafe.StringData(text), len(text)))
+	return decodeBase64(dst, value.BytesOf(text))
 }
+
+// ValidUTF8 is utf8.Valid with this package's vector code, for other readers.
+func ValidUTF8(text []byte) bool { return scan.ValidUTF8(text) }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"github.com/pipec-dev/pipec/rt"
+	"github.com/pipec-dev/pipec/rt/value"
 )
 
 // Rejected is a record that a job with a trap goes on without.
@@ -38,7 +39,7 @@ func (b *Batch) NextMalformed(before int) (Rejected, bool) {
 	_, r := b.file.split(b.text, int(b.passed[0]), nil, 0)
 	b.passed = b.passed[1:]
 	err := &rt.DataError{Path: b.file.path, Line: b.lineAt(r.start), Reason: b.file.fault(b.text, r)}
-	return Rejected{err, view(b.text[r.start:r.end])}, true
+	return Rejected{err, value.View(b.text[r.start:r.end])}, true
 }
 
 // Reject describes a row whose field did not parse. It fails if the value casts

@@ -6,8 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
+	"github.com/pipec-dev/pipec/rt/index"
 	"github.com/pipec-dev/pipec/rt/source"
 	"github.com/pipec-dev/pipec/rt/source/files"
 )
@@ -28,11 +28,7 @@ type Column struct {
 
 func (c Column) header() string { return cmp.Or(c.Header, c.Name) }
 
-// kind is the type without its size or nullability.
-func (c Column) kind() string {
-	kind, _, _ := strings.Cut(strings.TrimSuffix(c.Type, "?"), "(")
-	return kind
-}
+func (c Column) kind() string { return index.Type(c.Type).Kind() }
 
 func (c Column) isText() bool { return c.kind() == "string" || c.kind() == "bytes" }
 

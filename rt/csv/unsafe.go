@@ -35,7 +35,8 @@ func (b *Batch) offset(f Field) int {
 	return int(uintptr(unsafe.Pointer(f.start)) - uintptr(unsafe.Pointer(unsafe.SliceData(b.text))))
 }
 
-func (f Field) raw() string { return unsafe.String(f.start, f.size) }
+// Text returns the field as its file spells it.
+func (f Field) Text() string { return unsafe.String(f.start, f.size) }
 
 // pointer points into the field or at the byte after it.
 func (f Field) pointer(at int) unsafe.Pointer {
@@ -69,9 +70,6 @@ func copyBlock(to, from *byte) {
 }
 
 func (f Field) cut(from, to int) Field { return Field{(*byte)(f.pointer(from)), to - from, f.isText} }
-
-// view returns b as a string without copying it.
-func view(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
 
 // spare points at b's unused capacity, which must not be empty.
 func spare(b []byte) *byte {

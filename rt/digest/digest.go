@@ -4,13 +4,12 @@ package digest
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"unsafe"
 
 	"github.com/pipec-dev/pipec/rt/value"
 )
 
 // SHA256 returns the hash of s in lower-case hexadecimal.
 func SHA256(scratch *value.Scratch, s string) string {
-	sum := sha256.Sum256(unsafe.Slice(unsafe.StringData(s), len(s)))
+	sum := sha256.Sum256(value.BytesOf(s))
 	return scratch.Take(hex.AppendEncode(scratch.Buffer(), sum[:]))
 }

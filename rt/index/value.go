@@ -25,7 +25,7 @@ func (t Type) Kind() string {
 
 // Digits returns the precision and scale of a decimal, and zeros for any other type.
 func (t Type) Digits() (precision, scale int) {
-	if _, err := fmt.Sscanf(string(t), "decimal(%d, %d)", &precision, &scale); err != nil {
+	if _, err := fmt.Sscanf(string(t), "decimal(%d,%d)", &precision, &scale); err != nil {
 		return 0, 0
 	}
 	return precision, scale

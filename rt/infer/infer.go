@@ -88,9 +88,9 @@ func (in input) magic(ctx context.Context, f files.File) (string, error) {
 
 func compressionOf(magic string) access.Compression {
 	switch {
-	case strings.HasPrefix(magic, "\x1f\x8b"):
+	case strings.HasPrefix(magic, access.GzipMagic):
 		return access.Gzip
-	case magic == "\x28\xb5\x2f\xfd":
+	case magic == access.ZstdMagic:
 		return access.Zstd
 	}
 	return ""

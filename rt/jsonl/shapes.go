@@ -1,6 +1,10 @@
 package jsonl
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+
+	"github.com/pipec-dev/pipec/rt/value"
+)
 
 const (
 	maxSteps = 2048
@@ -122,7 +126,7 @@ func (s *shapes) chain(record string, from int, holes []hole) *step {
 	for n := range len(holes) + 1 {
 		h, kept := holeOrEnd(record, holes, n), len(s.leads)
 		s.leads = append(s.leads, record[from:h.start]...)
-		s.steps[first+n] = newStep(view(s.leads[kept:]), h)
+		s.steps[first+n] = newStep(value.View(s.leads[kept:]), h)
 		if n > 0 {
 			s.steps[first+n-1].next = &s.steps[first+n]
 		}

@@ -22,6 +22,3 @@ func (l line) word(i int) uint64 {
 func (l line) cut(from, to int) string {
 	return unsafe.String((*byte)(unsafe.Add(l.start, from)), uint32(to-from))
 }
-
-// view returns b as a string without copying it.
-func view(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }

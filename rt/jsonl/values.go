@@ -48,7 +48,7 @@ func (b *Batch) room(size int) []byte {
 // keep takes what was written to room.
 func (b *Batch) keep(room []byte) string {
 	b.decoded = append(b.decoded[:len(b.decoded)+len(room)], '\n')
-	return view(room)
+	return value.View(room)
 }
 
 // Bytes decodes a string of base64.

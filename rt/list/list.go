@@ -27,8 +27,8 @@ func AppendText[Text string | []byte](b []byte, v Text) []byte {
 	return append(binary.AppendUvarint(b, uint64(len(v))+1), v...)
 }
 
-// Wrap makes a string or bytes element of b[start:], for text that is produced in place.
-func Wrap(b []byte, start int) []byte {
+// wrap makes a string or bytes element of b[start:], for text that is produced in place.
+func wrap(b []byte, start int) []byte {
 	var room [binary.MaxVarintLen64]byte
 	header := binary.AppendUvarint(room[:0], uint64(len(b)-start)+1)
 	b = append(b, header...)

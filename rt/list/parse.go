@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
-	"unsafe"
 
 	"github.com/pipec-dev/pipec/rt/value"
 )
@@ -57,13 +56,13 @@ func (of Of) parseElement(b []byte, s string) (_ []byte, rest string, ok bool) {
 	switch text := b[start:]; of.Kind {
 	case String:
 		ok = utf8.Valid(text)
-		return Wrap(b, start), rest, ok
+		return wrap(b, start), rest, ok
 	case Bytes:
 		decoded, err := base64.StdEncoding.AppendDecode(b, text)
-		return Wrap(slices.Delete(decoded, start, len(b)), start), rest, err == nil
+		return wrap(slices.Delete(decoded, start, len(b)), start), rest, err == nil
 	default:
 		// The element overwrites its text, but only once that is parsed.
-		b, ok = of.appendParsed(b[:start], unsafe.String(unsafe.SliceData(text), len(text)))
+		b, ok = of.appendParsed(b[:start], value.View(text))
 		return b, rest, ok
 	}
 }

@@ -8,7 +8,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/pipec-dev/pipec/rt"
-	"github.com/pipec-dev/pipec/rt/row"
 	"github.com/pipec-dev/pipec/rt/value"
 )
 
@@ -74,7 +73,7 @@ func (b *Batch) Bytes(c Cell) (string, bool) {
 	if c.size < 0 {
 		return "", false
 	}
-	return row.Text(b.data[c.start:][:c.size]), true
+	return value.View(b.data[c.start:][:c.size]), true
 }
 
 // String reads a string, which is valid as long as the batch.
@@ -215,12 +214,12 @@ func (b *Batch) AddText(text []byte, as Kind) {
 	const intDigits = 19
 	switch as {
 	case Int:
-		if v, ok := value.ParseDecimal(row.Text(text), intDigits, 0); ok && v.IsInt64() {
+		if v, ok := value.ParseDecimal(value.View(text), intDigits, 0); ok && v.IsInt64() {
 			b.AddInt(v.Narrow(), as)
 			return
 		}
 	case Float:
-		if v, ok := value.ParseFloat(row.Text(text)); ok {
+		if v, ok := value.ParseFloat(value.View(text)); ok {
 			b.AddFloat(v, as)
 			return
 		}

@@ -8,10 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
-	"unsafe"
 
 	"github.com/pipec-dev/pipec/rt/abort"
-	"github.com/pipec-dev/pipec/rt/row"
 	"github.com/pipec-dev/pipec/rt/value"
 )
 
@@ -129,7 +127,7 @@ func (e *Encoder) Float(row []byte, i int, v float64) []byte {
 // Widen returns the float that a 32-bit one prints as: 0.1 stays 0.1.
 func Widen(v float32) float64 {
 	var room [32]byte
-	wide, _ := strconv.ParseFloat(row.Text(strconv.AppendFloat(room[:0], float64(v), 'g', -1, 32)), 64)
+	wide, _ := strconv.ParseFloat(value.View(strconv.AppendFloat(room[:0], float64(v), 'g', -1, 32)), 64)
 	return wide
 }
 
@@ -233,7 +231,7 @@ func (e *Encoder) Bytes(row []byte, i int, data string) []byte {
 	if e.format == TextCopy {
 		row = append(row, `\\x`...)
 	}
-	return append(hex.AppendEncode(row, unsafe.Slice(unsafe.StringData(data), len(data))), '\t')
+	return append(hex.AppendEncode(row, value.BytesOf(data)), '\t')
 }
 
 // takes reports whether values of a kind can be checked against the column before they go in.

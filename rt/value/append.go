@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"time"
-	"unsafe"
 )
 
 // The appenders store whole words and then trim, so they may overwrite any of
@@ -150,7 +149,7 @@ func AppendBool(b []byte, v bool) []byte {
 
 // AppendBase64 appends s in standard, padded base64.
 func AppendBase64(b []byte, s string) []byte {
-	return base64.StdEncoding.AppendEncode(b, unsafe.Slice(unsafe.StringData(s), len(s)))
+	return base64.StdEncoding.AppendEncode(b, BytesOf(s))
 }
 
 // putDate writes the ten bytes of YYYY-MM-DD.

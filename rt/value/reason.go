@@ -15,12 +15,15 @@ const maxQuoted = 200
 // Quote returns s in quotes, cut short if it is long.
 //
 //go:noinline
-func Quote(s string) string {
-	if len(s) <= maxQuoted {
+func Quote(s string) string { return QuoteStart(s, maxQuoted) }
+
+// QuoteStart is Quote for at most limit bytes of s.
+func QuoteStart(s string, limit int) string {
+	if len(s) <= limit {
 		return strconv.Quote(s)
 	}
-	end := maxQuoted
-	for end > maxQuoted-utf8.UTFMax && !utf8.RuneStart(s[end]) {
+	end := limit
+	for end > limit-utf8.UTFMax && !utf8.RuneStart(s[end]) {
 		end--
 	}
 	return strconv.Quote(s[:end]) + "..."

@@ -14,7 +14,6 @@ import (
 
 	lib "modernc.org/sqlite/lib"
 
-	"github.com/pipec-dev/pipec/rt/row"
 	"github.com/pipec-dev/pipec/rt/sqlio"
 	"github.com/pipec-dev/pipec/rt/value"
 )
@@ -120,7 +119,7 @@ func (l *loader) bindInt(i int, v int64) error {
 
 func (l *loader) bindDecimal(i int) error {
 	const intDigits = 19
-	text := row.Text(l.field)
+	text := value.View(l.field)
 	if whole, ok := value.ParseDecimal(text, intDigits, 0); ok && whole.IsInt64() {
 		return l.bindInt(i, whole.Narrow())
 	}
