@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/pipec-dev/pipec/rt/list"
+	"github.com/pipec-dev/pipec/rt/value"
 )
 
 // listColumn builds each row's list in a buffer of its own, since a row may span pages.
@@ -102,7 +103,7 @@ func (c *listColumn[T]) readRows(rows int) error {
 	}
 	c.starts[rows] = len(c.lists)
 	for row := range rows {
-		c.out.Values[row] = view(c.lists[c.starts[row]:c.starts[row+1]])
+		c.out.Values[row] = value.View(c.lists[c.starts[row]:c.starts[row+1]])
 	}
 	return nil
 }

@@ -112,7 +112,7 @@ func toFloats(l *leaf, _ Type) converter[float64] {
 		return nil
 	case l.width == 2:
 		return each(l, func(from *raw, i int) (float64, bool) {
-			return halfFloat(binary.LittleEndian.Uint16(bytesOf(from.texts[i]))), true
+			return halfFloat(binary.LittleEndian.Uint16(value.BytesOf(from.texts[i]))), true
 		})
 	case l.width == 4:
 		return surely(func(dst []float64, ints []int64) {
@@ -168,11 +168,11 @@ func toTexts(l *leaf, t Type) converter[string] {
 		return nil
 	}
 	return func(dst []string, from *raw, faults []fault) []fault {
-		if t.Kind == list.Bytes || from.span != "" && csv.ValidUTF8(bytesOf(from.span)) {
+		if t.Kind == list.Bytes || from.span != "" && csv.ValidUTF8(value.BytesOf(from.span)) {
 			return faults
 		}
 		for i, text := range dst {
-			if !csv.ValidUTF8(bytesOf(text)) {
+			if !csv.ValidUTF8(value.BytesOf(text)) {
 				faults = append(faults, fault{i, l.show(from, i)})
 			}
 		}

@@ -18,7 +18,7 @@ func (l *leaf) unscaled(from *raw, i int) (value.Int128, bool) {
 	switch {
 	case l.storedAsBytes():
 		v, ok := bigEndian(from.texts[i])
-		return v, ok && v.Fits(maxPrecision)
+		return v, ok && v.Fits(value.MaxPrecision)
 	case l.meaning != asUnsigned:
 		return value.Wide(from.ints[i]), true
 	case l.width == 4:
@@ -29,7 +29,7 @@ func (l *leaf) unscaled(from *raw, i int) (value.Int128, bool) {
 
 // bigEndian reads two's complement of any length.
 func bigEndian(text string) (value.Int128, bool) {
-	switch b, n := bytesOf(text), len(text); {
+	switch b, n := value.BytesOf(text), len(text); {
 	case n > 8 && n <= 16:
 		return value.Words(int64(binary.BigEndian.Uint64(b))>>(8*(16-n)), binary.BigEndian.Uint64(b[n-8:])), true
 	case n >= 4 && n <= 8:
@@ -39,7 +39,7 @@ func bigEndian(text string) (value.Int128, bool) {
 		return value.Int128{}, true
 	}
 	v := value.Wide(int64(int8(text[0])))
-	for _, b := range bytesOf(text[1:]) {
+	for _, b := range value.BytesOf(text[1:]) {
 		if v.Hi<<8>>8 != v.Hi {
 			return v, false
 		}
@@ -57,7 +57,7 @@ func shortBigEndian(b []byte) int64 {
 func narrowDecimals(dst []int64, texts []string) bool {
 	for i, text := range texts[:len(dst)] {
 		if len(text) >= 4 && len(text) <= 8 {
-			dst[i] = shortBigEndian(bytesOf(text))
+			dst[i] = shortBigEndian(value.BytesOf(text))
 		} else if v, ok := bigEndian(text); ok && v.IsInt64() {
 			dst[i] = v.Narrow()
 		} else {
@@ -75,7 +75,7 @@ func (l *leaf) rescaled(from *raw, i, precision, scale int) (value.Int128, bool)
 	}
 	scaled, ok := value.Rescale(v, scale-l.scale, precision)
 	if ok && scale < l.scale {
-		back, _ := value.Rescale(scaled, l.scale-scale, maxPrecision)
+		back, _ := value.Rescale(scaled, l.scale-scale, value.MaxPrecision)
 		ok = back == v
 	}
 	return scaled, ok
@@ -109,7 +109,7 @@ func toInts(l *leaf, t Type) converter[int64] {
 	}
 	low, high := int64(math.MinInt64), int64(math.MaxInt64)
 	if t.Kind == list.Int {
-		t.Precision = maxPrecision
+		t.Precision = value.MaxPrecision
 	} else {
 		high = int64(math.Pow10(t.Precision)) - 1
 		low = -high

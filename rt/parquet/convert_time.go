@@ -7,13 +7,13 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/pipec-dev/pipec/rt/list"
+	"github.com/pipec-dev/pipec/rt/value"
 )
 
 const (
-	microsPerDay = 24 * 60 * 60 * microsPerSecond
 	// maxDays keeps a date within the timestamps. The extremes beyond it stand for infinity.
-	maxDays   = math.MaxInt64/int64(microsPerDay) - 1
-	maxMicros = maxDays * microsPerDay
+	maxDays   = math.MaxInt64/int64(value.MicrosPerDay) - 1
+	maxMicros = maxDays * value.MicrosPerDay
 	// julianEpoch is the Julian day of 1970-01-01.
 	julianEpoch = 2440588
 )
@@ -33,15 +33,15 @@ func toMoments(l *leaf, t Type) converter[int64] {
 	case l.meaning == asDate && t.Kind == list.Date:
 		return within(l, -maxDays, maxDays)
 	case l.meaning == asDate:
-		return times(microsPerDay)
+		return times(value.MicrosPerDay)
 	case l.meaning != asTimestamp || t.Kind == list.Date:
 		return nil
 	case l.physical == format.Int96:
 		return each(l, func(from *raw, i int) (int64, bool) {
-			stored := bytesOf(from.texts[i])
+			stored := value.BytesOf(from.texts[i])
 			nanos, day := int64(binary.LittleEndian.Uint64(stored)), int64(int32(binary.LittleEndian.Uint32(stored[8:])))
 			// This wraps around where Spark's writer does, and so undoes it.
-			micros := (day-julianEpoch)*microsPerDay + nanos/1000
+			micros := (day-julianEpoch)*value.MicrosPerDay + nanos/1000
 			return micros, micros >= -maxMicros && micros <= maxMicros
 		})
 	case l.perSecond == millisPerSecond:

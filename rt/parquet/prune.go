@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/pipec-dev/pipec/rt/value"
 )
 
 // Test is a comparison that every row which the job wants passes. A row group
@@ -80,7 +82,7 @@ func (c *flatColumn[T]) bound(stored []byte) (v T, ok bool) {
 	case c.leaf.width > 0:
 		c.raw.setFixed(c.leaf, stored)
 	default:
-		c.raw.texts[0] = view(stored)
+		c.raw.texts[0] = value.View(stored)
 	}
 	faults := c.convert(converted, &c.raw, nil)
 	return converted[0], len(faults) == 0 && !isNaN(converted[0])

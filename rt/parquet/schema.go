@@ -244,14 +244,14 @@ func (l *leaf) naturalType() (Type, bool) {
 	}[l.meaning]}
 	switch {
 	case l.meaning == asDecimal:
-		t.Precision, t.Scale = min(l.precision, maxPrecision), l.scale
+		t.Precision, t.Scale = min(l.precision, value.MaxPrecision), l.scale
 	case l.meaning == asUnsigned && l.width == 8:
 		t.Kind, t.Precision = list.Decimal, 20
 	}
 	if l.maxRep > 0 {
 		t.List, t.Nullable, t.NullElements = true, l.elementDef > 1, l.maxDef > l.elementDef
 	}
-	return t, l.maxRep <= 1 && t.Scale <= maxPrecision
+	return t, l.maxRep <= 1 && t.Scale <= value.MaxPrecision
 }
 
 // find returns the leaf with a name, or else the only one that has it in another case, or else nil.

@@ -9,11 +9,7 @@ import (
 	"fmt"
 
 	"github.com/pipec-dev/pipec/rt/list"
-)
-
-const (
-	narrowPrecision = 18 // the most digits that an int64 always holds
-	maxPrecision    = 38
+	"github.com/pipec-dev/pipec/rt/value"
 )
 
 // Type is a type of the language.
@@ -61,4 +57,4 @@ func (t Type) element() string {
 	return kindNames[t.Kind]
 }
 
-func (t Type) wide() bool { return t.Kind == list.Decimal && t.Precision > narrowPrecision }
+func (t Type) wide() bool { return t.Kind == list.Decimal && t.Precision > value.NarrowPrecision }

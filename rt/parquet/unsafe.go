@@ -2,12 +2,6 @@ package parquet
 
 import "unsafe"
 
-// view returns b as a string, which is valid until b changes.
-func view(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
-
-// bytesOf returns the bytes of s, which must not be changed.
-func bytesOf(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
-
 func sizeOf[T any]() int {
 	var v T
 	return int(unsafe.Sizeof(v))

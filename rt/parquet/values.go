@@ -7,6 +7,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/pipec-dev/pipec/rt/value"
 )
 
 var errValues = errors.New("a page holds fewer values than it claims, or malformed ones")
@@ -145,7 +147,7 @@ func (r *raw) setFixed(l *leaf, data []byte) {
 	switch n := len(data) / l.width; {
 	case l.storedAsBytes():
 		for i := range r.texts[:n] {
-			r.texts[i] = view(data[i*l.width:][:l.width])
+			r.texts[i] = value.View(data[i*l.width:][:l.width])
 		}
 	case l.width == 8:
 		copyWords(r.ints[:n], data)
@@ -175,14 +177,14 @@ func widen(dst []int64, data []byte) {
 
 // plainTexts returns the texts with their lengths, if all those are ASCII bytes.
 func (v *values) plainTexts(dst []string) (span string) {
-	all := view(v.rest)
+	all := value.View(v.rest)
 	at, lengths := 0, 0
 	for i := range dst {
 		if len(all)-at < 4 {
 			v.broken = true
 			return ""
 		}
-		length := int(binary.LittleEndian.Uint32(bytesOf(all[at : at+4])))
+		length := int(binary.LittleEndian.Uint32(value.BytesOf(all[at : at+4])))
 		if at += 4; length > len(all)-at {
 			v.broken = true
 			return ""
@@ -241,7 +243,7 @@ func (v *values) deltaTexts(w *workspace, dst []string) error {
 	}
 	all := v.rest
 	for i, length := range numbers {
-		dst[i] = view(v.take(uint64(uint32(length))))
+		dst[i] = value.View(v.take(uint64(uint32(length))))
 	}
 	all = all[:len(all)-len(v.rest)]
 	if v.encoding == format.DeltaByteArray {
@@ -253,7 +255,7 @@ func (v *values) deltaTexts(w *workspace, dst []string) error {
 		}
 		all = v.built
 	}
-	w.raw.span = view(all)
+	w.raw.span = value.View(all)
 	for _, text := range dst {
 		v.broken = v.broken || v.leaf.width > 0 && len(text) != v.leaf.width
 		if text != "" && !utf8.RuneStart(text[0]) {
@@ -281,7 +283,7 @@ func (v *values) addPrefixes(w *workspace, texts []string, prefixes []int64) err
 		start := len(built)
 		built = append(append(built, previous[:uint32(prefix)]...), texts[i]...)
 		previous = built[start:]
-		texts[i] = view(previous)
+		texts[i] = value.View(previous)
 	}
 	v.previous = append(v.previous[:0], previous...)
 	return nil

@@ -41,12 +41,12 @@ func TestBigEndianOfEachLength(t *testing.T) {
 		if stored[0] >= 0x80 {
 			want.Sub(want, new(big.Int).Lsh(big.NewInt(1), uint(8*len(stored))))
 		}
-		wide, ok := bigEndian(view(stored))
-		if got := string(value.AppendWide(nil, wide, 0)); !ok || wide.Fits(maxPrecision) && got != want.String() {
+		wide, ok := bigEndian(value.View(stored))
+		if got := string(value.AppendWide(nil, wide, 0)); !ok || wide.Fits(value.MaxPrecision) && got != want.String() {
 			t.Errorf("%x gives %s, want %s", stored, got, want)
 		}
 		narrow := make([]int64, 1)
-		if fits := narrowDecimals(narrow, []string{view(stored)}); fits != want.IsInt64() || fits && narrow[0] != want.Int64() {
+		if fits := narrowDecimals(narrow, []string{value.View(stored)}); fits != want.IsInt64() || fits && narrow[0] != want.Int64() {
 			t.Errorf("%x gives the int64 %d, want %s", stored, narrow[0], want)
 		}
 	}

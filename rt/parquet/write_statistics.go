@@ -75,9 +75,9 @@ func textExtremes(values []byte) (low, high []byte) {
 		v := values[4:end]
 		values = values[end:]
 		h := head(v)
-		if h <= lowHead && view(v) < view(low) {
+		if h <= lowHead && value.View(v) < value.View(low) {
 			low, lowHead = v, h
-		} else if h >= highHead && view(v) > view(high) {
+		} else if h >= highHead && value.View(v) > value.View(high) {
 			high, highHead = v, h
 		}
 	}
@@ -100,7 +100,7 @@ func head(text []byte) uint64 {
 func wideExtremes(values []byte) (low, high []byte) {
 	least, greatest := value.Words(math.MaxInt64, 0), value.Words(math.MinInt64, 0)
 	for ; len(values) > 0; values = values[16:] {
-		v, _ := bigEndian(view(values[:16]))
+		v, _ := bigEndian(value.View(values[:16]))
 		if v.Less(least) {
 			least = v
 		}

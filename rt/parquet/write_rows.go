@@ -80,7 +80,7 @@ func (f *Format) Transpose(dst, rows []byte) ([]byte, error) {
 	dst = binary.AppendUvarint(dst, uint64(count))
 	for i := range strips {
 		s := &strips[i]
-		dst = AppendText(AppendText(AppendText(dst, view(s.reps)), view(s.defs)), view(s.values))
+		dst = AppendText(AppendText(AppendText(dst, value.View(s.reps)), value.View(s.defs)), value.View(s.values))
 		s.clear()
 	}
 	return dst, nil
@@ -94,7 +94,7 @@ func (s *strip) addList(c *written, rows []byte, at int) int {
 			return at
 		}
 	}
-	rest := view((&skimmer{rest: rows[at:]}).sized())
+	rest := value.View((&skimmer{rest: rows[at:]}).sized())
 	end := at + 4 + len(rest)
 	if rest == "" {
 		s.reps, s.defs = append(s.reps, 0), append(s.defs, byte(c.elementDef-1))

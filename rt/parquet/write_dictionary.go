@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"slices"
+
+	"github.com/pipec-dev/pipec/rt/value"
 )
 
 const (
@@ -72,7 +74,7 @@ func (d *dictionary) build(values []byte, size, count int) bool {
 }
 
 func (d *dictionary) holds(entry int, v []byte) bool {
-	return view(d.values[d.starts[entry]:d.starts[entry+1]]) == view(v)
+	return value.View(d.values[d.starts[entry]:d.starts[entry+1]]) == value.View(v)
 }
 
 // place finds or adds the entry for a column's i-th value. It returns -1 to give the dictionary up.
