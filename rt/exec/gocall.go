@@ -22,23 +22,8 @@ func At(line, column int) Place { return Place(line)<<32 | Place(column) }
 
 func (p Place) in(file string) string { return fmt.Sprintf("%s:%d:%d", file, p>>32, uint32(p)) }
 
-// userCode is a node without rows, which holds the name of the .pipe file.
-type userCode struct {
-	idle
-	file string
-}
-
 // CallsGo names the .pipe file, for the errors of the Go code that it calls.
-func (p *Plan) CallsGo(file string) { p.Witness().input().node.op = userCode{file: file} }
-
-func (p *Plan) pipeFile() string {
-	for _, n := range p.nodes {
-		if code, ok := n.op.(userCode); ok {
-			return code.file
-		}
-	}
-	return ""
-}
+func (p *Plan) CallsGo(file string) { p.pipeFile = file }
 
 // Calling says that user code is about to run, so that a panic is an error at
 // this place. As that code may be slow, a cancelled task ends here.
@@ -93,7 +78,7 @@ func (w *Worker) catch(work func()) (err error) {
 		}
 		w.calling = 0
 		if !returned && place != 0 {
-			err = panicError(place.in(w.stage.run.plan.pipeFile()), recover())
+			err = panicError(place.in(w.stage.run.plan.pipeFile), recover())
 		}
 	}()
 	err = abort.Catch(work)

@@ -103,7 +103,7 @@ func (p *GoPort[T]) Failed(err error) error {
 	p.worker.Returned()
 	p.Put = func(T) error { return err } // rows may still be on their way
 	spec := &p.sink.spec
-	return &rt.CallError{Pos: spec.Place.in(p.worker.stage.run.plan.pipeFile()), What: "sink " + strconv.Quote(spec.Name), Err: err}
+	return &rt.CallError{Pos: spec.Place.in(p.worker.stage.run.plan.pipeFile), What: "sink " + strconv.Quote(spec.Name), Err: err}
 }
 
 func (p *GoPort[T]) hold(row T) error {

@@ -50,7 +50,7 @@ func (w *Worker) Stopped(source string, err error) error {
 	if err == nil {
 		return errUnwanted
 	}
-	return &rt.CallError{Pos: w.iterating.in(w.stage.run.plan.pipeFile()), What: "source " + source, Err: err}
+	return &rt.CallError{Pos: w.iterating.in(w.stage.run.plan.pipeFile), What: "source " + source, Err: err}
 }
 
 // AddGoSource adds a source whose rows come from the caller's iterator.

@@ -24,6 +24,7 @@ type Plan struct {
 	writes []*Write
 
 	checkpoints []*Checkpoint
+	pipeFile    string // see CallsGo
 	trapFiles   []*trapFile
 	identity    Identity
 	now         int64     // see Now

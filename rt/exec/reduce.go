@@ -64,7 +64,7 @@ func (x *Reduce) finish(r *run) error {
 }
 
 func (x *Reduce) callError(r *run, err error) error {
-	return &rt.CallError{Pos: At(x.spec.Line, x.spec.Column).in(r.plan.pipeFile()), What: x.spec.Func, Err: err}
+	return &rt.CallError{Pos: At(x.spec.Line, x.spec.Column).in(r.plan.pipeFile), What: x.spec.Func, Err: err}
 }
 
 // reducer is one task of a Reduce. It copies a key's rows and then makes the

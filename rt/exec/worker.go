@@ -54,6 +54,18 @@ func (w *Worker) Scratch(kernel int) *value.Scratch {
 	return w.scratch[kernel]
 }
 
+// Local returns the worker's own T in a slot, where a kernel keeps what should
+// outlast a batch. It starts as the zero T.
+func Local[T any](w *Worker, slot int) *T {
+	for len(w.locals) <= slot {
+		w.locals = append(w.locals, nil)
+	}
+	if w.locals[slot] == nil {
+		w.locals[slot] = new(T)
+	}
+	return w.locals[slot].(*T)
+}
+
 // Position returns a number greater than those of all rows before the current
 // one, and less than those of all after it.
 func (w *Worker) Position() int64 {

@@ -13,7 +13,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"sync"
 	"sync/atomic"
 
@@ -21,14 +20,15 @@ import (
 
 	"github.com/pipec-dev/pipec/rt"
 	"github.com/pipec-dev/pipec/rt/abort"
+	"github.com/pipec-dev/pipec/rt/checksum"
 	"github.com/pipec-dev/pipec/rt/mem"
 	"github.com/pipec-dev/pipec/rt/row"
 )
 
 const (
 	headerSize = 24
-	// BufferSize is what a File holds while it is being written.
-	BufferSize = 256 << 10
+	// bufferSize is what a File holds while it is being written.
+	bufferSize = 256 << 10
 	// slowToClose is the size from which the system takes milliseconds to free a file.
 	slowToClose = 16 << 20
 )
@@ -91,19 +91,19 @@ type File struct {
 
 // Begin opens a frame for a page of size bytes.
 func (f *File) Begin(size int) {
-	if f.direct = size > BufferSize && !f.store.Compress; f.direct {
+	if f.direct = size > bufferSize && !f.store.Compress; f.direct {
 		size = 0
 	}
 	if need := headerSize + size; len(f.buffer)+need > cap(f.buffer) {
 		f.write()
-		f.buffer = f.store.Pool.Fit(f.buffer[:cap(f.buffer)], max(need, BufferSize))[:0]
+		f.buffer = f.store.Pool.Fit(f.buffer[:cap(f.buffer)], max(need, bufferSize))[:0]
 	}
 	f.frame = len(f.buffer)
 	f.buffer = f.buffer[:f.frame+headerSize]
 }
 
 // Append adds rows to the open frame, within the size that Begin was given. A
-// page over BufferSize must come in one call, and stay as it is until End.
+// page over bufferSize must come in one call, and stay as it is until End.
 func (f *File) Append(rows []byte) {
 	if f.direct {
 		f.long = rows
@@ -126,11 +126,11 @@ func (f *File) End(link int64) int64 {
 		}
 	}
 	header, offset := f.buffer[f.frame:][:headerSize], f.flushed+int64(f.frame)
-	binary.LittleEndian.PutUint32(header[4:], checksum(body))
+	binary.LittleEndian.PutUint32(header[4:], checksum.Of(body))
 	binary.LittleEndian.PutUint32(header[8:], uint32(len(body)))
 	binary.LittleEndian.PutUint32(header[12:], uint32(size))
 	binary.LittleEndian.PutUint64(header[16:], uint64(link))
-	binary.LittleEndian.PutUint32(header, checksum(header[4:]))
+	binary.LittleEndian.PutUint32(header, checksum.Of(header[4:]))
 	if f.direct {
 		f.write()
 		f.send(body)
@@ -138,8 +138,6 @@ func (f *File) End(link int64) int64 {
 	}
 	return offset
 }
-
-func checksum(b []byte) uint32 { return crc32.Checksum(b, crc32.MakeTable(crc32.Castagnoli)) }
 
 // Size is the offset that the next frame will have.
 func (f *File) Size() int64 { return f.flushed + int64(len(f.buffer)) }
@@ -204,7 +202,7 @@ func (r *Reader) Peek(f *File, offset int64) Frame {
 	abort.On(context.Cause(f.store.Context))
 	header := r.header[:]
 	f.readAt(header, offset)
-	if binary.LittleEndian.Uint32(header) != checksum(header[4:]) {
+	if binary.LittleEndian.Uint32(header) != checksum.Of(header[4:]) {
 		abort.On(errCorrupt)
 	}
 	return Frame{Link: int64(binary.LittleEndian.Uint64(header[16:])), Next: offset + headerSize + int64(binary.LittleEndian.Uint32(header[8:]))}
@@ -221,7 +219,7 @@ func (r *Reader) Read(f *File, offset int64) Frame {
 		defer r.Pool.Put(body)
 	}
 	f.readAt(body, offset+headerSize)
-	if binary.LittleEndian.Uint32(r.header[4:]) != checksum(body) {
+	if binary.LittleEndian.Uint32(r.header[4:]) != checksum.Of(body) {
 		abort.On(errCorrupt)
 	}
 	if stored < size {

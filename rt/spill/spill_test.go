@@ -48,9 +48,9 @@ func write(f *File, page []byte, link int64) int64 {
 }
 
 func TestFramesComeBack(t *testing.T) {
-	noise := make([]byte, 3*BufferSize)
+	noise := make([]byte, 3*bufferSize)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
-	pages := [][]byte{noise[:8], bytes.Repeat([]byte("repeated"), 20_000), noise, noise[:BufferSize-headerSize], noise[:64]}
+	pages := [][]byte{noise[:8], bytes.Repeat([]byte("repeated"), 20_000), noise, noise[:bufferSize-headerSize], noise[:64]}
 	var sizes []int
 	for _, compress := range []bool{false, true} {
 		storage := &memory{}
