@@ -79,12 +79,14 @@ func (l *Locator) KeyAt(rank int64) (key string) {
 // SampleRows is a Sample for runs too small to have enough marks. It reads
 // them, and returns the places of about count evenly spaced rows.
 func SampleRows(pool *mem.Pool, runs []*Run, count int) []Bound {
+	const longestKey = 4 << 10 // the start of a key cuts the order too, and whole ones might fill the heap
 	var sample []Bound
 	step, rank := max(Count(runs)/int64(count), 1), int64(0)
 	Merge(pool, runs, Range{}, func(rows []row.Row) bool {
 		for _, r := range rows {
 			if rank%step == 0 {
-				sample = append(sample, Bound{strings.Clone(keyOf(r)), r.Hash()})
+				key := keyOf(r)
+				sample = append(sample, Bound{strings.Clone(key[:min(len(key), longestKey)]), r.Hash()})
 			}
 			rank++
 		}
