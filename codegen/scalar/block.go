@@ -31,6 +31,10 @@ func (b *Block) Code() []jen.Code { return useVariables(b.statements) }
 // Name returns a fresh lowerCamel identifier made from any text.
 func (b *Block) Name(hint string) string { return b.names.fresh(hint) }
 
+// OK returns the name of the function's variable for a call's second result,
+// which must be read as soon as it is set.
+func (b *Block) OK() string { return b.names.shared("ok") }
+
 // Let binds v to variables, unless it is already an identifier or a literal.
 func (b *Block) Let(hint string, v Value) Value {
 	return newValue(v.Type, b.bind(hint, v.Expr), b.bind(hint+" null", v.null()))

@@ -11,14 +11,6 @@ import (
 
 const bridgePath = rtPath + "/bridge"
 
-// The values of ir.GoType.Base that are not predeclared.
-const (
-	baseBytes   = "[]byte"
-	baseTime    = "time.Time"
-	baseDate    = "rt.Date"
-	baseDecimal = "rt.Decimal"
-)
-
 // Crossing converts values between the language and the user's Go types.
 type Crossing struct {
 	// Fail returns statements that leave because a value does not fit, for a
@@ -28,21 +20,6 @@ type Crossing struct {
 	Round bool
 	// Scratch is as in Scope. It holds the lists that come from Go.
 	Scratch func() jen.Code
-}
-
-// NaturalType is the Go type that stands for t where the user has not chosen one.
-func NaturalType(t ir.Type) ir.GoType {
-	natural := ir.GoType{Type: t, Base: map[ir.Kind]string{
-		ir.Int: "int64", ir.Float: "float64", ir.Decimal: baseDecimal, ir.String: "string",
-		ir.Bytes: baseBytes, ir.Bool: "bool", ir.Date: baseDate, ir.Timestamp: baseTime,
-	}[t.Kind]}
-	if t.Kind == ir.List {
-		natural.Base, natural.Element = ir.GoSlice, new(NaturalType(t.Element()))
-	}
-	if t.Nullable {
-		natural.Null = ir.NullPointer
-	}
-	return natural
 }
 
 // UserType spells a type of the user's code.
@@ -71,9 +48,9 @@ func baseType(t ir.GoType) *jen.Statement {
 	switch base := t.Base; base {
 	case ir.GoSlice:
 		return jen.Index().Add(UserType(*t.Element))
-	case baseTime:
+	case ir.GoTime:
 		return jen.Qual("time", "Time")
-	case baseDate, baseDecimal:
+	case ir.GoDate, ir.GoDecimal:
 		return jen.Qual(rtPath, strings.TrimPrefix(base, "rt."))
 	default:
 		return jen.Id(base)
@@ -83,7 +60,7 @@ func baseType(t ir.GoType) *jen.Statement {
 // cellsOf names the field of a bridge.Keeper for t's base type.
 func cellsOf(t ir.GoType) string {
 	cells, ok := map[string]string{
-		baseBytes: "Slices", baseTime: "Times", baseDate: "Dates", baseDecimal: "Decimals",
+		ir.GoBytes: "Slices", ir.GoTime: "Times", ir.GoDate: "Dates", ir.GoDecimal: "Decimals",
 	}[t.Base]
 	if !ok {
 		cells = strings.ToUpper(t.Base[:1]) + t.Base[1:] + "s"
@@ -159,16 +136,16 @@ func (c Crossing) toBase(b *Block, v Value, t ir.GoType, hint string) Expr {
 		return keeper().method("String", e)
 	case ir.GoSlice:
 		return c.toSlice(b, e, t, hint)
-	case baseBytes:
+	case ir.GoBytes:
 		return keeper().method("Bytes", e)
-	case baseDate:
+	case ir.GoDate:
 		return callIn(rtPath, "UnixDate", e)
-	case baseTime:
+	case ir.GoTime:
 		if v.Type.Kind == ir.Date {
 			e = callValue("DateToTimestamp", e)
 		}
 		return callIn(bridgePath, "ToTime", e)
-	case baseDecimal:
+	case ir.GoDecimal:
 		if v.Type.Wide() {
 			return callIn(bridgePath, "ToDecimal", e, number(v.Type.Scale))
 		}
@@ -218,17 +195,17 @@ func (c Crossing) fromBase(b *Block, code jen.Code, t ir.GoType, hint string) Ex
 		return e
 	case ir.GoSlice:
 		return c.fromSlice(b, e, t, hint)
-	case baseBytes:
+	case ir.GoBytes:
 		return callIn(bridgePath, "View", e)
-	case baseTime, baseDate:
+	case ir.GoTime, ir.GoDate:
 		if t.Type.Kind == ir.Timestamp {
 			return c.checked(b, hint, callIn(bridgePath, "FromTime", e), misfit(" is outside the years 1 to 9999"))
 		}
-		if t.Base == baseTime {
+		if t.Base == ir.GoTime {
 			e = callIn(rtPath, "DateOf", e)
 		}
 		return c.checked(b, hint, callIn(bridgePath, "FromDate", e), callIn(bridgePath, "DateFailure", e))
-	case baseDecimal:
+	case ir.GoDecimal:
 		convert := "FromDecimal"
 		if c.Round {
 			convert = "RoundDecimal"

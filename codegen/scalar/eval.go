@@ -108,6 +108,12 @@ func init() {
 		ir.ListContains: {"contained", strict(listContains)},
 		ir.Split:        {"parts", strict(split)},
 		ir.GoCall:       {"result", goCall},
+		ir.Least:        {"least", extreme},
+		ir.Greatest:     {"greatest", extreme},
+		ir.Now:          {"now", now},
+	}
+	for _, f := range ir.Functions {
+		operations[f.Name] = operation{string(f.Name), strict(function)}
 	}
 }
 

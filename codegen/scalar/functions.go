@@ -16,16 +16,6 @@ import (
 
 const memoPath = rtPath + "/memo"
 
-// This runs after the init of eval.go, which makes the table.
-func init() {
-	for _, f := range ir.Functions {
-		operations[f.Name] = operation{string(f.Name), strict(function)}
-	}
-	operations[ir.Least] = operation{"least", extreme}
-	operations[ir.Greatest] = operation{"greatest", extreme}
-	operations[ir.Now] = operation{"now", func(c *site) Value { return Value{Type: c.Result, Expr: Atom(c.Now())} }}
-}
-
 // imported refers to a name in a package. Columns are often called text or
 // pattern, so it is the package that gives way, as a user's does.
 func imported(importPath, name string) Expr {
@@ -140,3 +130,5 @@ func extreme(c *site) Value {
 	}
 	return newValue(c.Result, best.Expr, null)
 }
+
+func now(c *site) Value { return Value{Type: c.Result, Expr: Atom(c.Now())} }

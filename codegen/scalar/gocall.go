@@ -28,10 +28,7 @@ func (s Scope) Crossing(pos ir.Pos, what string) Crossing {
 }
 
 func goCall(c *site) Value {
-	fn, name := c.Func, c.Func.Name.Name
-	if fn.Name.Path != "" {
-		name = fn.Name.Package + "." + name
-	}
+	fn, name := c.Func, c.Func.Name.Qualified()
 	values, args := make([]Value, len(c.Args)), make([]jen.Code, len(c.Args))
 	for i, param := range fn.Params {
 		values[i] = c.block.Let("argument", c.arg(i))
