@@ -20,7 +20,7 @@ func init() {
 }
 
 // sparkScales are the jobs' sizes at -scale 1, chosen for pipec to spend under a quarter of its time starting.
-var sparkScales = map[string]float64{"sort": 3.5, "join_wide": 7, "group_many": 7}
+var sparkScales = map[string]float64{"sort": 5, "join_wide": 8, "group_many": 8}
 
 // startupScale leaves a job next to no rows.
 const startupScale = 0.0001
@@ -74,7 +74,7 @@ func raceOnSpark(ctx context.Context, p pipec, cluster *sparkCluster, j job, sca
 		return nil, err
 	}
 	entrants := []entrant{
-		{pipecName, cluster.submit("--executor-memory", "1g", filepath.Join(home, "driver.py"), "--memory", "3GiB", "--quiet")},
+		{pipecName, cluster.submit("--executor-memory", "1g", filepath.Join(home, "driver.py"), "--quiet")},
 		{"Spark SQL", cluster.submit("--executor-memory", "4g", "--conf", "spark.sql.shuffle.partitions=32", script)},
 	}
 	if !h.check {

@@ -42,6 +42,10 @@ PR_SET_PDEATHSIG = 1
 DEFAULTS = {
     "spark.shuffle.compress": "false",  # blocks are compressed already
     "spark.shuffle.spill.compress": "false",
+    "spark.shuffle.checksum.enabled": "false",  # and have checksums
+    "spark.shuffle.file.buffer": "256k",
+    "spark.buffer.size": str(1 << 20),
+    "spark.executor.defaultJavaOptions": "-XX:TieredStopAtLevel=1",  # the JVM only copies bytes, which does not repay its slow compiler
     "spark.shuffle.reduceLocality.enabled": "false",  # it would compete with the job's placement
     "spark.scheduler.minRegisteredResourcesRatio": "0.8",
     "spark.python.task.killTimeout": "0",
