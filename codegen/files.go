@@ -92,7 +92,7 @@ func folderValue(folder jen.Code, t ir.Type) jen.Code {
 // rows for the filter after the scan. It returns nil if there is nothing to test.
 func (g *generator) folderTest(n *ir.Scan, file *ir.File) jen.Code {
 	conditions := ir.FolderConditions(n, g.uses[n])
-	if text, ok := n.Source.Connector.(*ir.CSV); len(conditions) == 0 || !file.MayFindFolders() || ok && text.Name() == "lines" {
+	if text, ok := n.Source.Connector.(*ir.TextFile); len(conditions) == 0 || !file.MayFindFolders() || ok && text.Name() == "lines" {
 		return nil
 	}
 	fn := g.newFunction("folders")

@@ -55,7 +55,7 @@ func (d *dependencies) addNode(n ir.Node) {
 	switch n := n.(type) {
 	case *ir.Scan:
 		switch n.Source.Connector.(type) {
-		case *ir.CSV, *ir.Parquet, *ir.Rows:
+		case *ir.TextFile, *ir.Parquet, *ir.Rows:
 		case *ir.GoSource:
 			d.fed, d.unverifiable = true, "the go() source "+n.Source.Name
 		default:

@@ -12,7 +12,7 @@ import (
 const jsonlPath = rtPath + "/jsonl"
 
 // jsonlScan returns a jsonl source, and its kernel as arguments.
-func (g *generator) jsonlScan(n *ir.Scan, file *ir.CSV, path jen.Code) (source *jen.Statement, kernel []jen.Code, batch jen.Code) {
+func (g *generator) jsonlScan(n *ir.Scan, file *ir.TextFile, path jen.Code) (source *jen.Statement, kernel []jen.Code, batch jen.Code) {
 	options := file.Options
 	options.Lines = false // the source sees to that
 	source = g.qual(jsonlPath, "NewSource").Call(path, g.csvOptions(options), csvColumns(n.Source))
@@ -40,7 +40,7 @@ func (g *generator) jsonlScan(n *ir.Scan, file *ir.CSV, path jen.Code) (source *
 }
 
 // asJSONL writes each row as an object.
-func (op *write) asJSONL(g *generator, sink *ir.CSV, spec fields) fields {
+func (op *write) asJSONL(g *generator, sink *ir.TextFile, spec fields) fields {
 	op.lead = func(i int) string {
 		before := ","
 		if i == 0 {

@@ -9,7 +9,7 @@ import (
 
 const linesPath = rtPath + "/lines"
 
-func (g *generator) linesSource(path jen.Code, file *ir.CSV) *jen.Statement {
+func (g *generator) linesSource(path jen.Code, file *ir.TextFile) *jen.Statement {
 	return g.qual(linesPath, "NewSource").Call(path, g.csvOptions(file.Options))
 }
 

@@ -16,7 +16,7 @@ func (g *generator) addScan(n *ir.Scan) {
 	var scan jen.Code
 	name := jen.Lit("read " + n.Source.Name)
 	switch connector := n.Source.Connector.(type) {
-	case *ir.CSV:
+	case *ir.TextFile:
 		path := g.wiring.eval(connector.Path, "path").Expr.Code()
 		read := g.csvScan
 		if connector.JSON {
@@ -92,7 +92,7 @@ func textMethod(t ir.Type) string {
 }
 
 // csvScan returns a csv or lines source, its kernel as arguments, and the type of its batches.
-func (g *generator) csvScan(n *ir.Scan, connector *ir.CSV, path jen.Code) (opened *jen.Statement, kernel []jen.Code, batch jen.Code) {
+func (g *generator) csvScan(n *ir.Scan, connector *ir.TextFile, path jen.Code) (opened *jen.Statement, kernel []jen.Code, batch jen.Code) {
 	opened = jen.Qual(csvPath, "NewSource").Call(path, g.csvOptions(connector.Options), csvColumns(n.Source))
 	if connector.Options.Lines {
 		opened = g.linesSource(path, connector)

@@ -32,7 +32,7 @@ func (g *generator) addWrite(n *ir.Write) operator {
 	op := &write{node: n, field: g.addOperator("Write")}
 	spec := fields{}.add("Name", label(n, "write"))
 	switch sink := n.Sink.(type) {
-	case *ir.CSV:
+	case *ir.TextFile:
 		if sink.JSON {
 			spec = op.asJSONL(g, sink, spec)
 		} else {
@@ -59,7 +59,7 @@ func mayOvertake(n ir.Node) bool {
 	return ok && (access.Unordered || mayOvertake(access.Input))
 }
 
-func (op *write) asCSV(g *generator, sink *ir.CSV, spec fields) fields {
+func (op *write) asCSV(g *generator, sink *ir.TextFile, spec fields) fields {
 	path := g.wiring.eval(sink.Path, "path").Expr.Code()
 	field := g.addField("format", jen.Op("*").Qual(csvPath, "Format"))
 	local := jen.Id(g.wiring.block.Name("format"))

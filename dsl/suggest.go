@@ -2,8 +2,10 @@ package dsl
 
 import (
 	"strings"
+	"unicode/utf8"
 
 	"github.com/pipec-dev/pipec/ir/spell"
+	"github.com/pipec-dev/pipec/rt/edits"
 )
 
 // maxMisspelt is the length of the longest name that gets a suggestion.
@@ -15,13 +17,13 @@ func DidYouMean(name string, candidates []string) string {
 	if len(name) > maxMisspelt {
 		return ""
 	}
-	typed := []rune(strings.ToLower(name))
-	best, limit := "", (len(typed)+1)/3+1
+	typed := strings.ToLower(name)
+	best, limit := "", (utf8.RuneCountInString(typed)+1)/3+1
 	for _, candidate := range candidates {
 		if candidate == name || len(candidate) > maxMisspelt {
 			continue
 		}
-		if d := editDistance(typed, []rune(strings.ToLower(candidate))); d < limit {
+		if d := edits.Distance(typed, strings.ToLower(candidate)); d < limit {
 			best, limit = candidate, d
 		}
 	}
@@ -29,26 +31,4 @@ func DidYouMean(name string, candidates []string) string {
 		return ""
 	}
 	return "did you mean " + spell.Name(best) + "?"
-}
-
-// editDistance counts insertions, deletions, replacements and swaps of neighbours.
-func editDistance(a, b []rune) int {
-	older, above, row := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := 1; i <= len(a); i++ {
-		older, above, row = above, row, older
-		row[0] = i
-		for j := 1; j <= len(b); j++ {
-			row[j] = min(above[j-1], above[j], row[j-1]) + 1
-			if a[i-1] == b[j-1] {
-				row[j] = min(row[j], above[j-1])
-			}
-			if i > 1 && j > 1 && a[i-1] == b[j-2] && a[i-2] == b[j-1] {
-				row[j] = min(row[j], older[j-2]+1)
-			}
-		}
-	}
-	return row[len(b)]
 }

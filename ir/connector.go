@@ -38,8 +38,8 @@ func ConnectorOf(n Node) Connector {
 	}
 }
 
-// CSV is a csv(...) source or sink, or with Options.Lines a lines(...) one.
-type CSV struct {
+// TextFile is a csv(...), jsonl(...) or lines(...) source or sink.
+type TextFile struct {
 	File
 	Options csv.Options
 	// JSON makes it a jsonl(...) one, in which each line is an object.
@@ -57,7 +57,7 @@ type Rows struct{ Values [][]*Const }
 type Log struct{}
 
 // Name implements Connector.
-func (c *CSV) Name() string {
+func (c *TextFile) Name() string {
 	if c.JSON {
 		return "jsonl"
 	}

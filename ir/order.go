@@ -6,7 +6,7 @@ package ir
 func Order(n Node) []SortKey {
 	switch n := n.(type) {
 	case *Scan:
-		if file, ok := n.Source.Connector.(*CSV); ok {
+		if file, ok := n.Source.Connector.(*TextFile); ok {
 			return file.Order
 		}
 	case *Sort:

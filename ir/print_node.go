@@ -101,7 +101,7 @@ func padding(text string) string {
 
 func (p printer) connector(c Connector) string {
 	switch c := c.(type) {
-	case *CSV:
+	case *TextFile:
 		return c.Name() + "(" + p.expr(c.Path) + ")"
 	case *Parquet:
 		return c.Name() + "(" + p.expr(c.Path) + ")"

@@ -123,8 +123,8 @@ func assignmentsOf(n ir.Node) []ir.Assignment {
 }
 
 // textFileOf returns the source's connector if it reads text files, else nil.
-func textFileOf(source *ir.Source) *ir.CSV {
-	file, _ := source.Connector.(*ir.CSV)
+func textFileOf(source *ir.Source) *ir.TextFile {
+	file, _ := source.Connector.(*ir.TextFile)
 	return file
 }
 

@@ -49,7 +49,7 @@ func outline(plan *ir.Plan) string {
 		fmt.Fprintf(&b, "  %d %v %s", i+1, from, ir.Describe(n))
 		switch n := n.(type) {
 		case *ir.Scan:
-			if file, ok := n.Source.Connector.(*ir.CSV); ok && file.Options != (csv.Options{}) {
+			if file, ok := n.Source.Connector.(*ir.TextFile); ok && file.Options != (csv.Options{}) {
 				fmt.Fprintf(&b, "; %+v, header %q", file.Options, n.Fields[0].Header)
 			}
 		case *ir.Join:

@@ -10,13 +10,13 @@ import (
 )
 
 func (c *checker) csvSource(call *dsl.Call, _ schema, s *settings) ir.Connector {
-	source := &ir.CSV{}
+	source := &ir.TextFile{}
 	c.textFile(call, "a csv source", source, c.csvOptions(&source.Options), c.trapOptions(s), c.recordOptions(&source.Options))
 	return source
 }
 
 func (c *checker) csvSink(call *dsl.Call, to *writing) ir.Connector {
-	sink := &ir.CSV{}
+	sink := &ir.TextFile{}
 	defer c.validate(call, &sink.Options, len(c.problems))
 	c.fileSink(call, "a csv sink", &sink.File, to, c.csvOptions(&sink.Options))
 	return sink
@@ -54,7 +54,7 @@ func (c *checker) csvOptions(o *csv.Options) options {
 }
 
 // textFile is fileSource for a connector that rt/csv reads.
-func (c *checker) textFile(call *dsl.Call, owner string, file *ir.CSV, own ...options) {
+func (c *checker) textFile(call *dsl.Call, owner string, file *ir.TextFile, own ...options) {
 	defer c.validate(call, &file.Options, len(c.problems))
 	c.fileSource(call, owner, &file.File, own...)
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/pipec-dev/pipec/rt/csv"
 )
 
-func newJSONL() *ir.CSV { return &ir.CSV{JSON: true, Options: csv.Options{Lines: true}} }
+func newJSONL() *ir.TextFile { return &ir.TextFile{JSON: true, Options: csv.Options{Lines: true}} }
 
 func (c *checker) jsonlSource(call *dsl.Call, _ schema, s *settings) ir.Connector {
 	source := newJSONL()

@@ -15,13 +15,13 @@ func (c *checker) linesSource(call *dsl.Call, declared schema, s *settings) ir.C
 	if len(declared.fields) != 1 || declared.fields[0].read().Type() != stringType {
 		c.fail(call.Func, "a lines source has one column, a string", "leave the columns out: it is then called line")
 	}
-	source := &ir.CSV{}
+	source := &ir.TextFile{}
 	c.textFile(call, "a lines source", source, c.linesOptions(&source.Options), c.trapOptions(s), c.recordOptions(&source.Options))
 	return source
 }
 
 func (c *checker) linesSink(call *dsl.Call, to *writing) ir.Connector {
-	sink := &ir.CSV{}
+	sink := &ir.TextFile{}
 	defer c.validate(call, &sink.Options, len(c.problems))
 	c.fileSink(call, "a lines sink", &sink.File, to, c.linesOptions(&sink.Options))
 	if columns := len(to.rows.fields) - sink.Partition; columns != 1 {

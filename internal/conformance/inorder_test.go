@@ -23,7 +23,7 @@ s | limit 1 | write csv("out.csv")`))
 		t.Fatal(err)
 	}
 	source := compiled.Plan.Nodes()[0].(*ir.Scan).Source
-	source.Connector.(*ir.CSV).Order = []ir.SortKey{
+	source.Connector.(*ir.TextFile).Order = []ir.SortKey{
 		{Value: &ir.Ref{Column: source.Fields[0].Column}, Descending: true}, {Value: &ir.Ref{Column: source.Fields[1].Column}},
 	}
 	job := jobtest.Link(t, compiled.Program())

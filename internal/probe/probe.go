@@ -41,7 +41,7 @@ func (f *files) read(source *ir.Source) *passes.Sample {
 	if err != nil || path.Null || isStdin(path.Text) {
 		return nil
 	}
-	connector, isText := source.Connector.(*ir.CSV)
+	connector, isText := source.Connector.(*ir.TextFile)
 	if !isText {
 		return sampleParquet(path.Text, source.Fields)
 	}

@@ -8,6 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/pipec-dev/pipec/rt/edits"
 	"github.com/pipec-dev/pipec/rt/value"
 )
 
@@ -130,27 +131,9 @@ func (r *reading) closestTo(name string) (closest string) {
 		if len(cell) > 2*len(name)+best || slices.Contains(r.indexes, at) {
 			continue
 		}
-		if distance := editDistance(name, foldName(cell)); distance < best {
+		if distance := edits.Distance(name, foldName(cell)); distance < best {
 			closest, best = cell, distance
 		}
 	}
 	return closest
-}
-
-func editDistance(a, b string) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range len(a) {
-		diagonal := row[0]
-		row[0]++
-		for j := range len(b) {
-			if a[i] != b[j] {
-				diagonal++
-			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(b)]
 }
