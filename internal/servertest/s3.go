@@ -37,7 +37,7 @@ func S3(t testing.TB) string {
 			_, other, _ := net.SplitHostPort(free.Addr().String())
 			args = append(args, "-"+service+"="+other)
 		}
-		return append(args, "-s3.port="+port, "-dir="+dir, "-s3.config="+filepath.Join(dir, "s3.json"))
+		return append(args, "-s3.port="+port, "-dir="+t.TempDir(), "-s3.config="+filepath.Join(dir, "s3.json"))
 	})
 	// The gateway takes connections a little before it answers.
 	if answer, err := (&http.Client{Timeout: time.Minute, Transport: &http.Transport{}}).Get("http://" + address + "/status"); err == nil {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 )
@@ -39,13 +40,27 @@ func listen(t testing.TB) net.Listener {
 // address once it takes connections.
 func Start(t testing.TB, program string, args func(port string) []string) string {
 	t.Helper()
-	path, free := Require(t, program), listen(t)
-	address := free.Addr().String()
-	_, port, _ := net.SplitHostPort(address)
-	_ = free.Close()
+	const attempts = 3 // another process may take a port between its choice and its use
+	for attempt := 1; ; attempt++ {
+		address, log := start(t, Require(t, program), args)
+		if address != "" {
+			return address
+		}
+		if attempt == attempts || !strings.Contains(log, "already in use") {
+			t.Fatalf("%s ended before it took connections:\n%s", program, log)
+		}
+	}
+}
 
+// start returns the server's address or, if it has ended, what it printed.
+func start(t testing.TB, path string, args func(port string) []string) (address, printed string) {
+	t.Helper()
+	free := listen(t)
+	address = free.Addr().String()
+	_, port, _ := net.SplitHostPort(address)
 	var log bytes.Buffer
 	server := exec.Command(path, args(port)...)
+	_ = free.Close() // held so far, in case args chooses more ports
 	server.Dir, server.Stdout, server.Stderr = t.TempDir(), &log, &log
 	if err := server.Start(); err != nil {
 		t.Fatal(err)
@@ -63,13 +78,13 @@ func Start(t testing.TB, program string, args func(port string) []string) string
 	for deadline := time.After(time.Minute); ; {
 		select {
 		case <-ended:
-			t.Fatalf("%s ended before it took connections:\n%s", program, &log)
+			return "", log.String()
 		case <-deadline:
 			stop()
 		case <-time.After(5 * time.Millisecond):
 			if conn, err := net.Dial("tcp", address); err == nil {
 				_ = conn.Close()
-				return address
+				return address, ""
 			}
 		}
 	}

@@ -102,7 +102,7 @@ func (s *Write) openTarget(r *run) (err error) {
 		err = s.openFolder(r)
 	default:
 		if s.target, err = s.place().openFile(r); err == nil {
-			err = s.startFile(r)
+			s.startFile(r)
 		}
 	}
 	return err
@@ -150,10 +150,12 @@ func (s *Write) write(p []byte) (int, error) {
 }
 
 func (s *Write) writeHeader() error {
-	if s.headed || len(s.header) == 0 {
+	if s.headed {
 		return nil
 	}
-	s.headed = true
+	if s.headed = true; len(s.header) == 0 {
+		return nil
+	}
 	_, err := s.target.Write(s.header)
 	return err
 }

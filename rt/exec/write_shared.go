@@ -14,7 +14,7 @@ const (
 
 // startFile readies a target that has just been opened. Where there is memory to
 // spare for it, workers write a file at once and past the page cache.
-func (s *Write) startFile(r *run) error {
+func (s *Write) startFile(r *run) {
 	blocks := min(minDirectBlocks*r.limits.workers, maxDirectBlocks, r.limits.share/16/len(r.plan.writes)/vfs.DirectBlock) &^ 1
 	var shared sink.Shared
 	if size := blocks * vfs.DirectBlock; blocks >= minDirectBlocks {
@@ -26,9 +26,28 @@ func (s *Write) startFile(r *run) error {
 			r.space.Share.Give(-size)
 		}
 	}
-	if s.target = s.wrap.around(s.target); shared == nil || s.spec.Container != nil {
-		return nil
+	if s.target = s.wrap.around(s.target); shared != nil && s.spec.Container == nil {
+		s.shared = &headedFile{Shared: shared, write: s}
 	}
-	s.shared = shared
-	return s.writeHeader()
+}
+
+// headedFile writes a sink's header ahead of its first rows.
+type headedFile struct {
+	sink.Shared
+	write *Write
+	err   error // set before any WriteAt
+}
+
+func (f *headedFile) Reserve(size int) int64 {
+	if !f.write.headed {
+		f.err = f.write.writeHeader()
+	}
+	return f.Shared.Reserve(size)
+}
+
+func (f *headedFile) WriteAt(p []byte, offset int64) (int, error) {
+	if f.err != nil {
+		return 0, f.err
+	}
+	return f.Shared.WriteAt(p, offset)
 }
