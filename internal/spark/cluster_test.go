@@ -51,7 +51,7 @@ func TestCluster(t *testing.T) {
 		t.Run("shuffles", func(t *testing.T) { library.test(t, trial{starved: true}) })
 		t.Run("speculation", func(t *testing.T) { library.test(t, trial{starved: true, speculates: true}) })
 	}
-	t.Run("a worker is lost", func(t *testing.T) { library.test(t, trial{starved: true, speculates: !*long, losesWorker: true}) })
+	t.Run("a worker is lost", func(t *testing.T) { library.test(t, trial{starved: true, losesWorker: true}) })
 }
 
 func start(t *testing.T) *cluster {

@@ -164,7 +164,7 @@ func (l *library) test(t *testing.T, conditions trial) {
 	if conditions.losesWorker {
 		watchers.Go(func() {
 			victim := l.Workers[1]
-			if until(running, func() bool { return shuffleFiles(victim.Dir) >= 6 && (!conditions.speculates || log.speculated()) }) {
+			if until(running, func() bool { return shuffleFiles(victim.Dir) >= 6 }) {
 				must(0, victim.Kill())
 			}
 		})

@@ -121,7 +121,7 @@ func (f *File) End(link int64) int64 {
 	size := len(body)
 	if f.store.Compress {
 		f.packed = f.store.Pool.Fit(f.packed, s2.MaxEncodedLen(size))
-		if packed := s2.Encode(f.packed, body); len(packed) < size {
+		if packed := s2.Encode(f.packed, body); len(packed) < size { //nolint:staticcheck // its successor would be one more module to download
 			f.buffer, body = append(f.buffer[:f.frame+headerSize], packed...), packed
 		}
 	}

@@ -62,8 +62,10 @@ func (w *DirectWriter) WriteAt(p []byte, offset int64) (done int, err error) {
 		cache.Leave()
 		w.report(err, func() { w.headDone += int64(done) })
 	}
-	for n := 0; done < len(p) && err == nil; done += n {
+	for done < len(p) && err == nil {
+		var n int
 		n, err = w.gather(p[done:], offset+int64(done))
+		done += n
 	}
 	return done, err
 }
