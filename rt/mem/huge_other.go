@@ -2,6 +2,8 @@
 
 package mem
 
-func adviseHuge([]byte) {}
+type pager struct{}
+
+func (pager) back([]byte) {}
 
 func discard([]byte) {}

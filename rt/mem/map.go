@@ -20,7 +20,6 @@ func allocate(size int) (mapping, error) {
 	}
 	skip := int(-uintptr(unsafe.Pointer(&region[0])) % HugePage)
 	block := region[skip : skip+size : skip+size]
-	adviseHuge(block)
 	return mapping{block, region}, nil
 }
 

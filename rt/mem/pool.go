@@ -31,6 +31,7 @@ type Pool struct {
 	free            map[int][][]byte
 	// all keeps every block alive, since rows are addresses that the collector cannot see.
 	all   map[*byte]mapping
+	pager pager
 	guard *Guard // or nil
 }
 
@@ -72,13 +73,21 @@ func (p *Pool) Get(size int) []byte { return p.get(size, true) }
 func (p *Pool) GetCounted(size int) []byte { return p.get(size, false) }
 
 func (p *Pool) get(size int, guarded bool) []byte {
+	block, fresh := p.take(size, guarded)
+	if fresh && len(block) >= HugePage && !raceDetector {
+		p.pager.back(block)
+	}
+	return block
+}
+
+func (p *Pool) take(size int, guarded bool) (_ []byte, fresh bool) {
 	size = BlockSize(size)
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.lent += size
 	p.highWater = max(p.highWater, p.lent)
 	if block := p.takeFree(size); block != nil {
-		return block
+		return block, false
 	}
 	p.makeRoom(size)
 	if guarded && p.guard != nil && size >= minMapped {
@@ -92,7 +101,7 @@ func (p *Pool) get(size int, guarded bool) []byte {
 	p.all[&m.block[0]] = m
 	p.resident += size
 	p.peak = max(p.peak, p.resident)
-	return m.block
+	return m.block, true
 }
 
 // makeRoom drops idle blocks until size more bytes are within the limit.
