@@ -71,3 +71,12 @@ s | window by k order by id { n = row_number(), most = max(text), latest = last(
 		}
 	}
 }
+
+func TestAWindowWithoutKeysRanksAnEmptyStringFirst(t *testing.T) {
+	t.Parallel()
+	job := jobtest.Build(t, `source s = csv("-") { id int, name string }
+s | window order by name { r = rank(), d = dense_rank() } | sort by id | select r, d | write csv("-")`)
+	if got := job.RunWithInput(t, t.TempDir(), "id,name\n1,b\n2,\"\"\n3,\"\"\n"); got.Stdout != "r,d\n3,2\n1,1\n1,1\n" {
+		t.Errorf("got %+v", got)
+	}
+}

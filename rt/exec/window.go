@@ -69,6 +69,7 @@ func (op *Window) finish(r *run) (err error) {
 		if err != nil {
 			return err
 		}
+		rows.Keyless = true
 		return op.walk(r, 1, func(*Worker, int) *window.Rows { return rows })
 	}
 	kept := op.kept.rows()

@@ -2,6 +2,7 @@ package sorter
 
 import (
 	"context"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -27,11 +28,14 @@ func randomKey(random *rand.Rand, stem string, most int) string {
 }
 
 func TestRangesGiveEveryRowInOrder(t *testing.T) {
+	const rising = 1 // in place of a most
 	for seed, shape := range []struct{ stem, most, rows, allowance, share int }{
 		{0, 3, 3000, 16 << 10, 1 << 30},
 		{0, 16, 20_000, 16 << 10, 0},
 		{0, 24, 60_000, 2 << 20, 1 << 30},
 		{5, 9, 60_000, 1 << 20, 1 << 20},
+		{0, rising, 30_000, 256 << 10, 1 << 30},
+		{0, rising, 30_000, 256 << 10, 512 << 10},
 		{300, 9, 3000, 64 << 10, 1 << 30},
 		{codedSize - 3, 7, 300, 1 << 20, 1 << 30},
 		{codedSize - 3, 7, 300, 1 << 20, 0},
@@ -48,6 +52,9 @@ func TestRangesGiveEveryRowInOrder(t *testing.T) {
 				w.Tag = Tag(uint32(i))
 			}
 			key := randomKey(random, stem, shape.most)
+			if shape.most == rising {
+				key = fmt.Sprintf("%040d", i/3)
+			}
 			r := w.Add(3*row.WordSize + len(key))
 			r.SetString(KeyField, 3*row.WordSize, key)
 			r.SetInt(2, i)

@@ -1,6 +1,9 @@
 package sorter
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/pipec-dev/pipec/rt/mem"
 	"github.com/pipec-dev/pipec/rt/row"
 	"github.com/pipec-dev/pipec/rt/spill"
@@ -103,7 +106,11 @@ func (w *Writer) makeRoom(size int) {
 		w.endRun(false)
 	}
 	if need := w.used + size; need > len(w.buffer) {
-		w.setBuffer(w.space.Pool.Get(max(need, min(max(16*len(w.buffer), firstRunSize), w.runSize))), w.buffer[:w.used])
+		grown := w.runSize
+		if len(w.runs) == 0 {
+			grown = min(max(16*len(w.buffer), firstRunSize), grown)
+		}
+		w.setBuffer(w.space.Pool.Get(max(need, grown)), w.buffer[:w.used])
 	}
 	rowsLeft := w.mostRows() - len(w.entries)
 	w.pause = min(len(w.buffer), w.runSize, w.used+min(indexStep, rowsLeft*minRow))
@@ -154,9 +161,7 @@ func (w *Writer) endRun(last bool) {
 		}
 		w.setBuffer(best[:cap(best)], best)
 	case w.spiller.file == nil && w.space.Share.Take(memorySize(size)):
-		out := runWriter{run: &Run{block: w.space.Pool.Get(size)}, stride: memoryStride}
-		copyRows(&out, entries)
-		w.runs = append(w.runs, out.run)
+		w.runs = append(w.runs, w.keepRun(entries, size))
 	default:
 		w.spillRuns()
 		w.runs = append(w.runs, w.spiller.write(func(out *runWriter) { copyRows(out, entries) }))
@@ -164,6 +169,27 @@ func (w *Writer) endRun(last bool) {
 			w.lengthenRuns()
 		}
 	}
+}
+
+// keepRun makes a run in memory: of the buffer itself, if its rows came in order.
+func (w *Writer) keepRun(entries []entry, size int) *Run {
+	inOrder := slices.IsSortedFunc(entries, func(a, b entry) int { return cmp.Compare(a.row, b.row) })
+	if !inOrder || w.limit != NoLimit || mem.BlockSize(size) != len(w.buffer) {
+		out := runWriter{run: &Run{block: w.space.Pool.Get(size)}, stride: memoryStride}
+		copyRows(&out, entries)
+		return out.run
+	}
+	out := runWriter{run: &Run{block: w.buffer, end: int64(size), bytes: size}, stride: memoryStride}
+	previous := entries[0].row
+	for _, e := range entries {
+		if out.unmarked += int(e.row - previous); out.unmarked >= out.stride {
+			out.mark(int64(e.row-entries[0].row), e.row)
+		}
+		previous = e.row
+		out.run.rows++
+	}
+	w.buffer = nil
+	return out.run
 }
 
 // sorted returns the buffer's rows in order, as far as the limit, and their size.

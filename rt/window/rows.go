@@ -16,6 +16,8 @@ type Rows struct {
 	Start, End int
 	// Check is that of a Sorter.
 	Check func()
+	// Keyless says that the rows are from a Writer's Sorted, and so all belong together.
+	Keyless bool
 
 	space  spill.Space
 	count  int
@@ -28,7 +30,9 @@ type Rows struct {
 	key   []byte
 	state []byte
 	used  int // bytes of state
-	peer  []byte
+
+	peer    []byte
+	hasPeer bool
 }
 
 // Close discards the rows.
@@ -46,6 +50,10 @@ func (rows *Rows) Close() {
 func (rows *Rows) NextKey() bool {
 	if rows.Start = rows.End; rows.Start == rows.count {
 		return false
+	}
+	if rows.Keyless {
+		rows.End = rows.count
+		return true
 	}
 	if rows.sorted != nil {
 		rows.End += keyLength(rows.sorted[rows.Start:])
@@ -71,10 +79,10 @@ func keyLength(sorted []row.Row) int {
 // key or order. The last tie bytes of the order do not count.
 func (rows *Rows) NewPeer(r row.Row, tie int) bool {
 	key := r.String(sorter.KeyField)
-	if key = key[:len(key)-tie]; key == string(rows.peer) {
+	if key = key[:len(key)-tie]; rows.hasPeer && key == string(rows.peer) {
 		return false
 	}
-	rows.peer = append(rows.peer[:0], key...)
+	rows.peer, rows.hasPeer = append(rows.peer[:0], key...), true
 	return true
 }
 

@@ -22,7 +22,8 @@ type Writer struct {
 	// Key and Order are room in which generated code builds order keys.
 	Key, Order []byte
 	Rows       *exchange.Writer
-	// Sorted, if set, takes the rows in place of Rows.
+	// Sorted, if set, takes the rows of a window without keys in place of Rows.
+	// Their order keys are only their places.
 	Sorted  *sorter.Writer
 	best    leaders
 	pending []byte // holds rows that have yet to be judged
@@ -42,11 +43,14 @@ func (w *Writer) Rejects(key, order string) bool {
 
 // Add returns a row of at least size bytes. The caller sets every field but the first.
 func (w *Writer) Add(key, order string, size int) row.Row {
-	hash, keySize := row.HashString(row.Seed, key), keyHeader+len(key)+len(order)
 	var r row.Row
 	if w.Sorted != nil {
-		r = w.Sorted.Add(size + keySize)
-	} else if w.best.large() {
+		r = w.Sorted.Add(size + len(order))
+		r.SetString(sorter.KeyField, size, order)
+		return r
+	}
+	hash, keySize := row.HashString(row.Seed, key), keyHeader+len(key)+len(order)
+	if w.best.large() {
 		r = w.hold(hash, key, size+keySize)
 	}
 	if r == 0 {
