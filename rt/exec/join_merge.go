@@ -36,13 +36,17 @@ func (p *sortingPort) close() {
 // finishMerge walks both sides in key order, and pairs them a window of whole
 // keys at a time. A window stays in the cache unless one key is very large.
 func (j *Join) finishMerge(r *run) error {
-	windowSize := r.limits.taskSize / 2
+	windowSize, sides := r.limits.taskSize/2, j.roles(j.Left)
+	wanted := [2]bool{sides.build == unmatched, sides.probe == unmatched} // without a partner
 	return j.cogroup.merge(r, j.node, func(w *Worker, batches func(func([]row.Row) bool)) {
 		var left, right *exchange.Writer
 		var lastKey []byte
 		size := 0
 		for rows := range batches {
-			for _, outer := range rows {
+			for i, outer := range rows {
+				if standsAlone(rows, i) && !wanted[row.Bit(outer.Flagged(), 0)] {
+					continue
+				}
 				key := outer.String(sorter.KeyField)
 				if size >= windowSize && key != string(lastKey) {
 					j.joinWindow(w, left, right)
@@ -66,6 +70,12 @@ func (j *Join) finishMerge(r *run) error {
 			j.joinWindow(w, left, right)
 		}
 	})
+}
+
+// standsAlone reports whether a sorted row's neighbours show that no other has its key.
+func standsAlone(rows []row.Row, i int) bool {
+	hash := unwrap(rows[i]).Hash()
+	return i > 0 && i < len(rows)-1 && unwrap(rows[i-1]).Hash() != hash && unwrap(rows[i+1]).Hash() != hash
 }
 
 func (j *Join) joinWindow(w *Worker, left, right *exchange.Writer) {
