@@ -8,8 +8,7 @@ import (
 )
 
 const (
-	// A larger block is left to those who fill it, who may be many.
-	maxPrefaulted = 4 * HugePage
+	smallPage = 4 << 10
 	// slowHuge is about what a huge page's worth of small ones costs, with their TLB misses.
 	slowHuge = 1500 * time.Microsecond
 	// slowSmall means that small pages are as scarce as huge ones.
@@ -23,9 +22,9 @@ const (
 // Only the time of a fault shows that.
 type pager struct{ smallLeft atomic.Int64 }
 
-// back takes a fresh block of whole huge pages. All its calls are hints.
-func (p *pager) back(block []byte) {
-	if len(block) > maxPrefaulted {
+// back takes a fresh block of whole huge pages, and faults it in now or as it is used.
+func (p *pager) back(block []byte, now bool) {
+	if !now {
 		_ = unix.Madvise(block, unix.MADV_HUGEPAGE)
 		return
 	}
@@ -42,7 +41,10 @@ func (p *pager) back(block []byte) {
 func prefault(block []byte, advice int) time.Duration {
 	_ = unix.Madvise(block, advice)
 	start := time.Now()
-	_ = unix.Madvise(block, unix.MADV_POPULATE_WRITE)
+	// MADV_POPULATE_WRITE would hold up every other worker's mmap meanwhile.
+	for at := 0; at < len(block); at += smallPage {
+		block[at] = 0
+	}
 	return time.Since(start) / time.Duration(len(block)/HugePage)
 }
 

@@ -4,6 +4,6 @@ package mem
 
 type pager struct{}
 
-func (pager) back([]byte) {}
+func (pager) back([]byte, bool) {}
 
 func discard([]byte) {}

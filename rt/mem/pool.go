@@ -16,6 +16,8 @@ const (
 	minBlock = 1 << 10
 	// Smaller blocks come from the Go heap, which is quicker for a small job.
 	minMapped = 128 << 10
+	// A larger block is faulted in by those who fill it, who may be many.
+	maxPrefaulted = 4 * HugePage
 )
 
 // Pool recycles blocks. Large ones lie outside the Go heap, so that they leave
@@ -70,12 +72,13 @@ func BlockSize(size int) int {
 func (p *Pool) Get(size int) []byte { return p.get(size, true) }
 
 // GetCounted is Get for a block that was allowed for from the start, which no Guard refuses.
+// It is not prefaulted, so it may be asked for under a lock.
 func (p *Pool) GetCounted(size int) []byte { return p.get(size, false) }
 
 func (p *Pool) get(size int, guarded bool) []byte {
 	block, fresh := p.take(size, guarded)
 	if fresh && len(block) >= HugePage && !raceDetector {
-		p.pager.back(block)
+		p.pager.back(block, guarded && len(block) <= maxPrefaulted)
 	}
 	return block
 }
