@@ -74,7 +74,8 @@ func (s JoinShape) Size() int {
 
 func newJoin(pool *mem.Pool, s JoinShape, whole bool) *Join {
 	t := &Join{pool: pool, whole: whole, shift: uint(64 - bits.TrailingZeros(uint(s.slots())))}
-	t.blocks = [4][]byte{pool.Get(s.Bytes), pool.Get(8 * s.directoryWords()), pool.Get(8 * s.markWords()), pool.Get(spanSize * s.spans())}
+	get := pool.GetUntouched
+	t.blocks = [4][]byte{get(s.Bytes), get(8 * s.directoryWords()), get(8 * s.markWords()), get(spanSize * s.spans())}
 	t.rangeField, t.spans = s.RangeField, mem.View[span](t.blocks[3], s.spans())
 	t.rows = row.PageOf(t.blocks[0][:s.Bytes])
 	words := mem.View[uint64](t.blocks[1], s.directoryWords())

@@ -69,16 +69,18 @@ func BlockSize(size int) int {
 
 // Get returns an aligned block of BlockSize(size) bytes that holds anything.
 // It aborts if the system has no memory, or a Guard refuses.
-func (p *Pool) Get(size int) []byte { return p.get(size, true) }
+func (p *Pool) Get(size int) []byte { return p.get(size, true, size <= maxPrefaulted) }
 
-// GetCounted is Get for a block that was allowed for from the start, which no Guard refuses.
-// It is not prefaulted, so it may be asked for under a lock.
-func (p *Pool) GetCounted(size int) []byte { return p.get(size, false) }
+// GetUntouched is Get for a block that several workers will fill, and so fault in together.
+func (p *Pool) GetUntouched(size int) []byte { return p.get(size, true, false) }
 
-func (p *Pool) get(size int, guarded bool) []byte {
+// GetCounted is GetUntouched for a block that was allowed for from the start, which no Guard refuses.
+func (p *Pool) GetCounted(size int) []byte { return p.get(size, false, false) }
+
+func (p *Pool) get(size int, guarded, prefault bool) []byte {
 	block, fresh := p.take(size, guarded)
 	if fresh && len(block) >= HugePage && !raceDetector {
-		p.pager.back(block, guarded && len(block) <= maxPrefaulted)
+		p.pager.back(block, prefault)
 	}
 	return block
 }
