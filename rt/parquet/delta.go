@@ -2,8 +2,6 @@ package parquet
 
 import (
 	"math"
-
-	"github.com/parquet-go/bitpack"
 )
 
 // deltas decodes DELTA_BINARY_PACKED a few values at a time. The library's
@@ -75,7 +73,7 @@ func (d *deltas) unpackGroup() {
 	if d.width == 0 {
 		clear(d.spare)
 	} else {
-		bitpack.Unpack(d.spare, d.packed, d.width)
+		unpack(d.spare, d.packed, d.width)
 		d.packed = d.packed[n*uint64(d.width)/8:]
 	}
 	last := d.last

@@ -6,8 +6,6 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/parquet-go/bitpack"
-
 	"github.com/pipec-dev/pipec/rt/value"
 )
 
@@ -85,7 +83,7 @@ func (r *runs) read(dst []int32) bool {
 		case len(dst) >= groupSize && len(r.rest) >= int(r.width):
 			groups := min(r.groups, len(dst)/groupSize, len(r.rest)/int(r.width))
 			n = groups * groupSize
-			bitpack.Unpack(dst[:n], r.take(uint64(groups)*uint64(r.width)), r.width)
+			unpack(dst[:n], r.take(uint64(groups)*uint64(r.width)), r.width)
 			r.groups -= groups
 		default:
 			r.unpackGroup()
@@ -132,7 +130,7 @@ func (r *runs) unpackGroup() {
 	size := min(int(r.width), len(r.rest))
 	r.spare, r.groups = r.group[:size*8/int(r.width)], r.groups-1
 	if r.broken = len(r.spare) == 0; !r.broken {
-		bitpack.Unpack(r.spare, r.take(uint64(size)), r.width)
+		unpack(r.spare, r.take(uint64(size)), r.width)
 	}
 }
 

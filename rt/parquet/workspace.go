@@ -9,6 +9,11 @@ import (
 // padding is the capacity beyond a page's end that unpacking bits may read.
 const padding = 2 * bitpack.PaddingInt64
 
+// unpack shows the library the padding after packed, which its portable code indexes.
+func unpack[T int32 | int64](dst []T, packed []byte, width uint) {
+	bitpack.Unpack(dst, packed[:cap(packed)], width)
+}
+
 // workspace is what the columns of one reader share.
 type workspace struct {
 	decompressor
