@@ -44,9 +44,9 @@ func (p *Plan) AddGroup(spec GroupSpec, kernel Kernel, outputs ...Input) *Group 
 
 func (g *Group) openTable(w *Worker) port {
 	r := w.stage.run
-	rows := r.newPartitionWriter(r.limits.port * 5 / 8)
+	rows := r.newPartitionWriter(r.limits.port / 2)
 	totals := hashtable.NewTotals(g.grouping(), r.space.Pool, rows, r.limits.port/4)
-	return &groupPort{Groups: hashtable.NewGroups(totals, r.limits.port/8), rows: rows, group: g}
+	return &groupPort{Groups: hashtable.NewGroups(totals, r.limits.port/4), rows: rows, group: g}
 }
 
 func (g *Group) grouping() hashtable.Grouping {

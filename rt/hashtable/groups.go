@@ -12,11 +12,14 @@ import (
 const (
 	firstGroups = 16 << 10
 	// cachedGroups is the most bytes of rows that are searched one at a time.
-	cachedGroups = 1 << 20
+	cachedGroups = 16 << 20
 	// passingGroups is enough for runs and hot keys, once the rest have not fitted.
 	passingGroups = 64 << 10
 	// A slot for each slotBudget bytes, at most a quarter full, spares mispredicted probes.
 	slotBudget = 16
+	// More slots would miss the cache more than they spare, and more than warmSlots would not stay in it.
+	maxSlots  = 512 << 10
+	warmSlots = 64 << 10
 )
 
 // Groups finds the row that holds a key's aggregates, in a table that stays in
@@ -39,13 +42,17 @@ type Groups struct {
 // NewGroups returns a table of at most size bytes, in front of totals.
 func NewGroups(totals *Totals, size int) *Groups {
 	// Growing holds the old rows and slots beside the new.
-	g := &Groups{pool: totals.pool, totals: totals, maxBlock: min(mem.BlockSize(size/4+1), cachedGroups)}
+	g := &Groups{pool: totals.pool, totals: totals, maxBlock: min(mem.BlockSize(1<<bits.Len(uint(size/4))), cachedGroups)}
 	g.resize(min(firstGroups, g.maxBlock))
 	return g
 }
 
 // Warm brings the slots into the cache, from which reading a task's input has pushed them.
-func (g *Groups) Warm() { row.PageOf(g.slotBlock).Fetch() }
+func (g *Groups) Warm() {
+	if len(g.slots) <= warmSlots {
+		row.PageOf(g.slotBlock).Fetch()
+	}
+}
 
 // Find returns a row that may have the key with this hash, or zero. If its key
 // differs, Next gives the next candidate.
@@ -111,7 +118,7 @@ func (g *Groups) flush() {
 // resize moves the rows to a block for size bytes.
 func (g *Groups) resize(size int) {
 	if old := g.block; mem.BlockSize(size) != len(old) {
-		slots := min(mem.BlockSize(size), g.maxBlock) / slotBudget
+		slots := min(min(mem.BlockSize(size), g.maxBlock)/slotBudget, maxSlots)
 		g.pool.Put(g.slotBlock)
 		g.block, g.slotBlock = g.pool.Get(size), g.pool.Get(4*slots)
 		g.slots, g.shift = mem.View[uint32](g.slotBlock, slots), uint(64-bits.TrailingZeros(uint(slots)))
